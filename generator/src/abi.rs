@@ -1,0 +1,165 @@
+//! The description of one ABI.
+
+use crate::Error;
+use indexmap::IndexMap;
+use serde::Deserialize;
+use std::path::Path;
+
+/// Tables of constants by kind, each from name to value.
+pub type Tables = IndexMap<String, IndexMap<String, Value>>;
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Abi {
+    /// The file's stem.
+    #[serde(skip)]
+    pub name: String,
+    pub title: String,
+    pub handle_bytes: usize,
+    pub status: StatusLayout,
+    pub info: InfoLimits,
+    #[serde(default)]
+    pub recent_datatypes: Vec<String>,
+    #[serde(default)]
+    pub shared: IndexMap<String, (String, i64)>,
+    #[serde(default)]
+    pub header: IndexMap<String, (String, i64)>,
+    pub limits: IndexMap<String, usize>,
+    pub handles: Tables,
+    pub sentinels: Tables,
+    pub constants: Tables,
+    pub flags: Tables,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct StatusLayout {
+    pub size: usize,
+    pub alignment: usize,
+    pub source: usize,
+    pub tag: usize,
+    pub error: usize,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct InfoLimits {
+    pub longest_key: usize,
+    pub longest_value: usize,
+    pub empty_values: bool,
+}
+
+#[derive(Clone, Debug, Deserialize, PartialEq)]
+#[serde(try_from = "toml::Value")]
+pub enum Value {
+    Number(i64),
+    AddressOf(String),
+    StoredIn(String),
+    Absent,
+}
+
+impl TryFrom<toml::Value> for Value {
+    type Error = &'static str;
+
+    fn try_from(written: toml::Value) -> Result<Self, Self::Error> {
+        match written {
+            toml::Value::Integer(number) => Ok(Self::Number(number)),
+            toml::Value::String(text) if text == "absent" => Ok(Self::Absent),
+            toml::Value::String(text) if text.starts_with('&') => {
+                Ok(Self::AddressOf(text[1..].into()))
+            }
+            toml::Value::String(text) if text.starts_with('*') => {
+                Ok(Self::StoredIn(text[1..].into()))
+            }
+            _ => Err(r#"expected a number, "&symbol", "*symbol" or "absent""#),
+        }
+    }
+}
+
+impl Value {
+    pub fn number(&self) -> Option<i64> {
+        match self {
+            Self::Number(number) => Some(*number),
+            _ => None,
+        }
+    }
+}
+
+impl Abi {
+    pub(crate) fn load(file: &Path, standard: Option<&Abi>) -> Result<Self, Error> {
+        let text = crate::read(file)?;
+        let mut abi: Self = toml::from_str(&text).map_err(|error: toml::de::Error| {
+            let before = &text[..error.span().map_or(0, |span| span.start)];
+            let index = before.matches('\n').count();
+            Error {
+                place: format!("{}:{}", file.display(), index + 1),
+                entry: text.lines().nth(index).unwrap_or_default().into(),
+                problem: error.message().into(),
+            }
+        })?;
+        abi.name = crate::stem(file);
+        let checked = abi.check_values(standard.is_none()).and(abi.check_names(standard));
+        checked.map_err(|(entry, problem)| Error::in_file(file, &entry, problem))?;
+        Ok(abi)
+    }
+
+    /// Every table with its section and kind, such as `("handles", "comm")`.
+    pub fn tables(&self) -> impl Iterator<Item = (&str, &str, &IndexMap<String, Value>)> {
+        let sections = [
+            ("handles", &self.handles),
+            ("sentinels", &self.sentinels),
+            ("constants", &self.constants),
+            ("flags", &self.flags),
+        ];
+        sections.into_iter().flat_map(|(section, tables)| {
+            tables.iter().map(move |(kind, table)| (section, kind.as_str(), table))
+        })
+    }
+
+    fn check_values(&self, is_standard: bool) -> Result<(), (String, String)> {
+        for (section, _, table) in self.tables() {
+            for (position, (name, value)) in table.iter().enumerate() {
+                let is_symbol = matches!(value, Value::AddressOf(_) | Value::StoredIn(_));
+                let twin = table.iter().take(position).find(|other| other.1 == value);
+                let problem = match (section, value.number(), twin) {
+                    (_, None, _) if is_standard => "must be a number".into(),
+                    ("constants" | "flags", ..) if is_symbol => "cannot be a symbol".into(),
+                    ("constants", Some(n), _) if i32::try_from(n).is_err() => "is no int".into(),
+                    ("flags", Some(bits), _) if bits.count_ones() != 1 => "is not one bit".into(),
+                    ("sentinels", ..) => continue,
+                    (_, _, Some((twin, _))) if *value != Value::Absent => {
+                        format!("has the value of {twin}")
+                    }
+                    _ => continue,
+                };
+                return Err((name.clone(), problem));
+            }
+        }
+        Ok(())
+    }
+
+    /// A vendor's description names exactly what the standard's does, so nothing is forgotten.
+    fn check_names(&self, standard: Option<&Abi>) -> Result<(), (String, String)> {
+        let Some(standard) = standard else { return Ok(()) };
+        let (ours, theirs) = (self.names(), standard.names());
+        if let Some((table, name)) = ours.iter().find(|name| !theirs.contains(name)) {
+            return Err((name.to_string(), format!("is not in the standard ABI's [{table}]")));
+        }
+        if let Some((table, name)) = theirs.iter().find(|name| !ours.contains(name)) {
+            return Err((name.to_string(), format!("is missing from [{table}]")));
+        }
+        let is_datatype = |name: &&String| self.handles["datatype"].contains_key(*name);
+        match self.recent_datatypes.iter().find(|name| !is_datatype(name)) {
+            Some(name) => Err((name.clone(), "is not a datatype".into())),
+            None => Ok(()),
+        }
+    }
+
+    fn names(&self) -> Vec<(String, &str)> {
+        let limits = self.limits.keys().map(|name| ("limits".into(), name.as_str()));
+        let values = self.tables().flat_map(|(section, kind, table)| {
+            table.keys().map(move |name| (format!("{section}.{kind}"), name.as_str()))
+        });
+        limits.chain(values).collect()
+    }
+}

@@ -1,0 +1,261 @@
+//! The stubs that carry a call from an outer side `O` to an inner side `I`. One generic stub per
+//! function serves every pair of ABIs; the hub's `crossing` module does the work for each kind.
+
+use super::rust::{self, ident};
+use crate::Spec;
+use crate::function::{Direction, Expression, Function, Param, Shape};
+use crate::kind::{Class, Kind};
+use proc_macro2::TokenStream;
+use quote::{format_ident, quote};
+
+pub fn stubs(spec: &Spec) -> TokenStream {
+    spec.functions.iter().map(|function| stub(spec, function)).collect()
+}
+
+/// The statements of one stub, by where they stand.
+#[derive(Default)]
+struct Body {
+    divert: TokenStream,
+    decode: TokenStream,
+    prepare: TokenStream,
+    arguments: Vec<TokenStream>,
+    finish: TokenStream,
+}
+
+fn attempt(step: TokenStream) -> TokenStream {
+    quote!(match #step {
+        Ok(value) => value,
+        Err(error) => return refuse::<O>(error, FUNCTION, object),
+    })
+}
+
+fn on_side(kind: &Kind, side: &TokenStream) -> TokenStream {
+    let canonical = rust::canonical(kind);
+    match kind.class {
+        Class::Status => quote!(StatusOn<#side>),
+        _ if kind.is_translated() => quote!(Raw<#side, #canonical>),
+        _ => canonical,
+    }
+}
+
+fn signature(function: &Function, side: TokenStream) -> (Vec<TokenStream>, TokenStream) {
+    let param = |param: &Param| rust::passed(param, on_side(&param.kind, &side));
+    let returns = function.returns.as_ref().map_or(quote!(()), |kind| on_side(kind, &side));
+    (function.params.iter().map(param).collect(), returns)
+}
+
+fn stub(spec: &Spec, function: &Function) -> TokenStream {
+    let (name, slot) = (rust::snake(&function.name), rust::slot(&function.name));
+    let names = rust::names(function);
+    let (outer, outer_return) = signature(function, quote!(O));
+    let (inner, inner_return) = signature(function, quote!(I));
+
+    let mut body = Body::default();
+    for param in &function.params {
+        let argument = match param.kind.class {
+            Class::Status => status(param, &mut body),
+            Class::String => string(function, param, &mut body),
+            _ if !param.kind.is_translated() => unchanged(param),
+            _ if param.is_array() => array(function, param, &mut body),
+            _ if param.is_by_value() => input(function, param, &mut body),
+            _ => output(spec, function, param, &mut body),
+        };
+        body.arguments.push(argument);
+    }
+    let object = match function.error_object().map(|param| (param, ident(&param.name))) {
+        Some((param, name)) if param.is_by_value() => quote!(#name.0),
+        Some((_, name)) => quote!(peek::<O, _>(#name).0),
+        None => quote!(0),
+    };
+    let result = match &function.returns {
+        _ if function.returns_code() => quote!(conclude::<O, I>(code, FUNCTION, object)),
+        Some(kind) if kind.is_translated() => quote!(Raw::encode(code.decode())),
+        _ => quote!(code),
+    };
+    let Body { divert, decode, prepare, arguments, finish } = body;
+    quote! {
+        pub unsafe extern "C" fn #name<O: Side, I: Side>(#(#names: #outer),*) -> #outer_return {
+            const FUNCTION: Function = #slot;
+            #divert
+            #decode
+            let object = #object;
+            #prepare
+            let callee: unsafe extern "C" fn(#(#inner),*) -> #inner_return =
+                transmute(I::entry(FUNCTION));
+            let code = callee(#(#arguments),*);
+            #finish
+            #result
+        }
+    }
+}
+
+fn unchanged(param: &Param) -> TokenStream {
+    let name = ident(&param.name);
+    quote!(#name)
+}
+
+/// Hands the whole call to the code for the hub's own requests.
+fn to_own(function: &Function) -> TokenStream {
+    let (name, names) = (rust::snake(&function.name), rust::names(function));
+    quote!(return self::#name::<O, Own>(#(#names),*);)
+}
+
+fn input(function: &Function, param: &Param, body: &mut Body) -> TokenStream {
+    let name = ident(&param.name);
+    if param.is("request") {
+        let to_own = to_own(function);
+        body.divert.extend(quote!(if I::IS_BACKEND && #name.decode().is_own() { #to_own }));
+    }
+    body.decode.extend(quote!(let #name = #name.decode();));
+    if param.kind.class == Class::Hints || param.kind.class == Class::Directives {
+        let strict = param.kind.class == Class::Directives;
+        let significant = rust::significant(param, attempt);
+        let lent = attempt(quote!(Lent::new::<I>(#name, #significant, #strict)));
+        body.prepare.extend(quote!(let #name = #lent;));
+        return quote!(Raw::encode(#name.handle()));
+    }
+    if param.is("datatype") && function.returns_code() {
+        let encoded = format_ident!("inner_{name}");
+        body.prepare.extend(quote! {
+            let Some(#encoded) = Raw::encode_if_present(#name) else {
+                return refuse_absent::<O>(#name, FUNCTION, object);
+            };
+        });
+        return quote!(#encoded);
+    }
+    quote!(Raw::encode(#name))
+}
+
+fn output(spec: &Spec, function: &Function, param: &Param, body: &mut Body) -> TokenStream {
+    let name = ident(&param.name);
+    if param.direction == Direction::InOut {
+        if param.is("request") {
+            let to_own = to_own(function);
+            let is_own = quote!(I::IS_BACKEND && peek::<O, _>(#name).is_own());
+            body.divert.extend(quote!(if #is_own { #to_own }));
+        }
+        body.prepare.extend(quote!(let mut #name = Updated::<O, I, _>::new(#name);));
+        body.finish.extend(quote!(#name.finish();));
+        return quote!(#name.inner());
+    }
+
+    let lasting: Vec<_> = lasting_arrays(function).map(storage).collect();
+    let adjust = if param.kind.class == Class::Hints {
+        quote!(adopt_info::<I>)
+    } else if param.is("comm") {
+        let parent = param.of.as_deref().map(ident).map_or(quote!(None), |name| quote!(Some(#name)));
+        quote!(|new| note_comm::<I>(new, #parent))
+    } else if param.is("request") && !lasting.is_empty() {
+        let persistent = function.is_persistent_collective(spec);
+        quote!(|new| keep_alive::<I>(new, #persistent, (#(#lasting.into_heap(),)*)))
+    } else {
+        quote!(identity)
+    };
+    body.prepare.extend(quote!(let mut #name = Output::<O, I, _>::new(#name);));
+    body.finish.extend(quote!(#name.finish(#adjust);));
+    quote!(#name.inner())
+}
+
+/// The converted arrays that the backend may read for as long as the new request lives.
+fn lasting_arrays(function: &Function) -> impl Iterator<Item = &Param> {
+    let lasts = function.new_request().is_some();
+    let is_converted = |param: &Param| param.is_array() && param.kind.is_translated();
+    function.params.iter().filter(move |param| lasts && is_converted(param))
+}
+
+fn storage(param: &Param) -> proc_macro2::Ident {
+    format_ident!("{}_storage", param.name)
+}
+
+fn array(function: &Function, param: &Param, body: &mut Body) -> TokenStream {
+    let (name, storage) = (ident(&param.name), storage(param));
+    let length = rust::length(param.length().expect("the spec was checked"), attempt);
+    let significant = rust::significant(param, attempt);
+
+    if param.is("request") {
+        let (converted, to_own) = (format_ident!("inner_{name}"), to_own(function));
+        body.divert.extend(quote! {
+            let mut #storage = Scratch::new();
+            let Some(#converted) = Requests::<O, I>::new(#name, #length, &mut #storage) else {
+                #to_own
+            };
+        });
+        if param.direction == Direction::InOut {
+            body.finish.extend(quote!(#converted.finish();));
+        }
+        return quote!(#converted.inner());
+    }
+
+    // An array that is ignored may have a length that is garbage, unless a communicator gives it.
+    let length = match param.when {
+        Some(_) if !param.is("datatype") => quote!(if #significant { Some(#length) } else { None }),
+        _ => quote!(Some(#length)),
+    };
+    if param.kind.class == Class::Directives {
+        let lent = attempt(quote!(LentArray::<I>::new::<O>(#name, #length)));
+        body.prepare.extend(quote!(let #name = #lent;));
+        return quote!(#name.inner());
+    }
+    let lasts = lasting_arrays(function).next().is_some();
+    let scratch = if lasts { quote!(Scratch::lasting()) } else { quote!(Scratch::new()) };
+    body.prepare.extend(quote!(let mut #storage = #scratch;));
+    if param.direction == Direction::Out {
+        let array = quote!(OutputArray::<O, I, _>::new(#name, #length, &mut #storage));
+        body.prepare.extend(quote!(let #name = #array;));
+        body.finish.extend(quote!(#name.finish();));
+        return quote!(#name.inner());
+    }
+    let array = match param.is("datatype") {
+        true => attempt(quote!(datatypes::<O, I>(#name, #length, #significant, &mut #storage))),
+        false => quote!(input_array::<O, I, _>(#name, #length, &mut #storage)),
+    };
+    body.prepare.extend(quote!(let #name = #array;));
+    quote!(#name)
+}
+
+fn status(param: &Param, body: &mut Body) -> TokenStream {
+    let (name, storage) = (ident(&param.name), storage(param));
+    if param.direction != Direction::Out {
+        body.prepare.extend(quote!(let mut #name = GivenStatus::<O, I>::new(#name);));
+        if param.direction == Direction::InOut {
+            body.finish.extend(quote!(#name.finish();));
+        }
+        return quote!(#name.inner());
+    }
+
+    let condition = match &param.when {
+        Some(Expression::Param(flag)) => {
+            let flag = ident(flag);
+            quote!(*#flag != 0)
+        }
+        _ => quote!(true),
+    };
+    let Some(length) = param.length() else {
+        body.prepare.extend(quote!(let mut #name = NewStatus::<O, I>::new(#name);));
+        body.finish.extend(quote!(#name.finish(|| code.is_success() && #condition);));
+        return quote!(#name.inner());
+    };
+    let length = rust::length(length, attempt);
+    let filled = param.filled.as_deref().map(ident).map_or(length.clone(), |count| {
+        quote!(shape::length(*#count))
+    });
+    body.prepare.extend(quote! {
+        let mut #storage = Scratch::new();
+        let #name = NewStatuses::<O, I>::new(#name, #length, &mut #storage);
+    });
+    body.finish.extend(quote!(#name.finish(code, || #condition, || #filled);));
+    quote!(#name.inner())
+}
+
+fn string(function: &Function, param: &Param, body: &mut Body) -> TokenStream {
+    let Shape::Limited(limit) = &param.shape else { return unchanged(param) };
+    let (name, limit) = (ident(&param.name), rust::snake(limit));
+    let length = function.params.iter().find(|other| other.of.as_ref() == Some(&param.name));
+    let length = length.map_or(quote!(null_mut()), unchanged);
+    body.prepare.extend(quote! {
+        let (room, needed) = (const { limits::<O>().#limit }, const { limits::<I>().#limit });
+        let mut #name = LimitedText::new(#name, room, needed);
+    });
+    body.finish.extend(quote!(#name.finish(code.is_success(), #length);));
+    quote!(#name.inner())
+}

@@ -1,0 +1,178 @@
+//! A function of the spec, after parsing.
+
+use crate::kind::{Class, Kind};
+
+#[derive(Clone, Debug)]
+pub struct Function {
+    pub name: String,
+    pub chapter: String,
+    /// File and line.
+    pub place: String,
+    pub params: Vec<Param>,
+    /// `None` for `void`.
+    pub returns: Option<Kind>,
+    pub traits: Traits,
+    /// For a large-count form, the function that it widens.
+    pub small: Option<String>,
+}
+
+/// What stands in square brackets after an entry.
+#[derive(Clone, Debug, Default)]
+pub struct Traits {
+    pub large: bool,
+    pub hot: bool,
+    pub variadic: bool,
+    pub extension: bool,
+    pub piecewise: bool,
+    pub role: Role,
+    /// The hand-written function's name, where it is not the entry's own.
+    pub by: Option<String>,
+    pub fallback: Fallback,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Role {
+    #[default]
+    Translated,
+    /// Hand-written around the backend's function.
+    Hub,
+    /// Hand-written, and never reaches the backend's function.
+    Local,
+}
+
+/// What serves a function that the backend lacks.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub enum Fallback {
+    #[default]
+    Unsupported,
+    Fill,
+    /// A fill-in for the large-count form alone.
+    FillLarge,
+    /// A fill-in that is also used when the backend lacks this other function.
+    FillWithout(String),
+    As(String),
+    Repeats(String),
+    Answers(String),
+    /// The function that this large-count form widens.
+    Narrow,
+}
+
+#[derive(Clone, Debug)]
+pub struct Param {
+    pub name: String,
+    pub kind: Kind,
+    /// For a parameter that a large-count form has widened, its usual kind.
+    pub narrow: Option<Kind>,
+    pub direction: Direction,
+    /// May be a null pointer.
+    pub optional: bool,
+    pub shape: Shape,
+    /// The parameter that this one belongs to: a count's datatype, a length's string, a new
+    /// communicator's parent.
+    pub of: Option<String>,
+    /// When an input is significant, or an output is filled.
+    pub when: Option<Expression>,
+    /// The output that says how many elements were filled.
+    pub filled: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Direction {
+    In,
+    Out,
+    InOut,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Shape {
+    Scalar,
+    /// The length is left out where nothing needs it.
+    Array(Option<Expression>),
+    /// A string of at most this limit.
+    Limited(String),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Expression {
+    Param(String),
+    /// A function of the hub's `shape` module, applied to parameters.
+    Call(String, Vec<String>),
+}
+
+impl Function {
+    pub fn param(&self, name: &str) -> Option<&Param> {
+        self.params.iter().find(|param| param.name == name)
+    }
+
+    pub fn returns_code(&self) -> bool {
+        self.returns.as_ref().is_some_and(|kind| kind.rust == "Code")
+    }
+
+    pub fn is_tool(&self) -> bool {
+        self.returns.as_ref().is_some_and(|kind| kind.name == "tool_code")
+    }
+
+    /// The request that the function creates.
+    pub fn new_request(&self) -> Option<&Param> {
+        self.params.iter().find(|param| param.is("request") && param.direction == Direction::Out)
+    }
+
+    /// The existing request or requests that the function works on.
+    pub fn given_requests(&self) -> Option<&Param> {
+        self.params.iter().find(|param| param.is("request") && param.direction != Direction::Out)
+    }
+
+    /// The parameter whose error handler takes the function's errors.
+    pub fn error_object(&self) -> Option<&Param> {
+        let given = |kind| {
+            (self.params.iter()).find(|param| param.is(kind) && param.direction != Direction::Out)
+        };
+        ["comm", "win", "file", "session", "errhandler"].into_iter().find_map(given)
+    }
+
+    pub fn is_persistent_collective(&self, spec: &crate::Spec) -> bool {
+        let small = self.small.as_deref().and_then(|name| spec.function(name)).unwrap_or(self);
+        matches!(small.traits.fallback, Fallback::Repeats(_))
+    }
+}
+
+impl Param {
+    pub fn is(&self, kind: &str) -> bool {
+        self.kind.name == kind
+    }
+
+    pub fn is_array(&self) -> bool {
+        matches!(self.shape, Shape::Array(_))
+    }
+
+    pub fn length(&self) -> Option<&Expression> {
+        match &self.shape {
+            Shape::Array(length) => length.as_ref(),
+            _ => None,
+        }
+    }
+
+    /// Whether C passes the value itself, which may be an address.
+    pub fn is_by_value(&self) -> bool {
+        match self.kind.class {
+            Class::Sentinel if self.kind.is_address() => true,
+            _ => !self.kind.is_address() && !self.is_array() && self.direction == Direction::In,
+        }
+    }
+
+    /// The C type, with an array as the pointer that it decays to.
+    pub fn c_type(&self) -> String {
+        let element = &self.kind.c;
+        if self.kind.is_address() || self.is_array() {
+            let qualifier = if self.direction == Direction::In { "const " } else { "" };
+            format!("{qualifier}{element} *")
+        } else if self.direction == Direction::In || element == "void *" {
+            // The standard writes `void *` for `void **`.
+            element.clone()
+        } else if element.ends_with('*') {
+            format!("{element}*")
+        } else {
+            format!("{element} *")
+        }
+    }
+}
