@@ -99,7 +99,8 @@ fn expression(function: &Function, expression: &Expression, known: &[(&str, usiz
 
 fn traits(spec: &Spec, function: &Function) -> Checked {
     let traits = &function.traits;
-    let other = |name: &str| spec.function(name).ok_or_else(|| format!("`{name}` is not a function"));
+    let other =
+        |name: &str| spec.function(name).ok_or_else(|| format!("`{name}` is not a function"));
     let is_local = traits.role == Role::Local;
     require(!is_local || traits.fallback == Fallback::Unsupported, "`local` needs no fallback")?;
     let is_counted = |param: &Param| param.of.as_deref() == Some("datatype") && !param.is_array();

@@ -24,7 +24,11 @@ pub struct Error {
 
 impl Error {
     fn in_file(file: &Path, entry: &str, problem: impl ToString) -> Self {
-        Self { place: file.display().to_string(), entry: entry.into(), problem: problem.to_string() }
+        Self {
+            place: file.display().to_string(),
+            entry: entry.into(),
+            problem: problem.to_string(),
+        }
     }
 }
 

@@ -12,10 +12,11 @@ use quote::quote;
 
 pub fn adapters(spec: &Spec) -> TokenStream {
     let all = || spec.functions.iter();
-    let served = all().filter(|function| function.traits.role != Role::Translated).map(|function| {
-        let name = function.traits.by.as_deref().map_or(own_name(function), ident);
-        adapter(function, hand_written(function, quote!(crate::served::#name)))
-    });
+    let served =
+        all().filter(|function| function.traits.role != Role::Translated).map(|function| {
+            let name = function.traits.by.as_deref().map_or(own_name(function), ident);
+            adapter(function, hand_written(function, quote!(crate::served::#name)))
+        });
     let own = all().filter(|function| function.given_requests().is_some()).map(|function| {
         let name = own_name(function);
         adapter(function, hand_written(function, quote!(crate::own::completion::#name)))

@@ -35,7 +35,8 @@ fn method(function: &Function) -> TokenStream {
     let (name, slot) = (rust::snake(&function.name), rust::slot(&function.name));
     let names = rust::names(function);
     let raw: Vec<_> = function.params.iter().map(rust::canonical_param).collect();
-    let types = function.params.iter().zip(&raw).map(|(p, raw)| reference(p).unwrap_or(raw.clone()));
+    let types =
+        function.params.iter().zip(&raw).map(|(p, raw)| reference(p).unwrap_or(raw.clone()));
     let arguments = function.params.iter().zip(&names).map(|(param, name)| {
         let is_c_str = param.kind.class == Class::String && param.direction == Direction::In;
         if is_c_str { quote!(#name.as_ptr()) } else { quote!(#name) }

@@ -48,7 +48,9 @@ fn constants(standard: &Abi) -> TokenStream {
             items.extend(quote!(pub const #name: #kind = #kind(#value);));
         }
     }
-    for (name, (_, value)) in standard.shared.iter().chain(&standard.header).filter(|c| c.1.0 == "int") {
+    for (name, (_, value)) in
+        standard.shared.iter().chain(&standard.header).filter(|c| c.1.0 == "int")
+    {
         let (name, value) = (ident(name), Literal::i64_unsuffixed(*value));
         items.extend(quote!(pub const #name: c_int = #value;));
     }
@@ -91,7 +93,8 @@ fn pairs(standard: &Tables, own: &Tables) -> Vec<TokenStream> {
     let table = |(kind, table): (&String, &indexmap::IndexMap<String, Value>)| {
         let pairs = table.iter().filter_map(|(name, canonical)| {
             let canonical = Literal::i64_unsuffixed(canonical.number()?);
-            let own = Literal::i64_unsuffixed(own[kind][name].number()?);
+            let own = own[kind][name].number().map(Literal::i64_unsuffixed);
+            let own = own.map_or(quote!(None), |own| quote!(Some(#own)));
             Some(quote!(Pair { name: #name, canonical: #canonical, own: #own }))
         });
         quote!(Pairs(&[#(#pairs),*]))
@@ -108,7 +111,8 @@ fn description(standard: &Abi, abi: &Abi) -> TokenStream {
     let recent = abi.recent_datatypes.iter().map(|name| ident(name));
     let handles = named(&standard.handles, &abi.handles, quote!(HandleKind));
     let sentinels = named(&standard.sentinels, &abi.sentinels, quote!(SentinelKind));
-    let constants = [pairs(&standard.constants, &abi.constants), pairs(&standard.flags, &abi.flags)];
+    let constants =
+        [pairs(&standard.constants, &abi.constants), pairs(&standard.flags, &abi.flags)];
     let constants = constants.concat();
     quote! {
         pub const #name: Description = Description {

@@ -39,7 +39,8 @@ fn constants(standard: &Abi) -> String {
             text += &format!("typedef struct MPI_ABI_{} *{c_type};\n", kind.rust);
         }
         if kind.class == Class::Constant && c_type != "int" {
-            let members: Vec<_> = values.map(|(name, value)| format!("    {name} = {value}")).collect();
+            let members: Vec<_> =
+                values.map(|(name, value)| format!("    {name} = {value}")).collect();
             text += &format!("typedef enum {c_type} {{\n{}\n}} {c_type};\n", members.join(",\n"));
         } else {
             text.extend(values.map(|(name, value)| define(name, &c_type, value)));

@@ -53,8 +53,11 @@ fn input(param: &Param, steps: &mut Steps) {
     let Some(datatype) = param.of.as_deref().map(ident) else {
         return steps.rebind.extend(quote!(let #name = large::narrow(#name, #label)?;));
     };
-    let (lump, significant) = (format_ident!("{name}_lump"), rust::significant(param, question_mark));
-    steps.before.extend(quote!(let #lump = large::Lump::new(#name, #datatype, || Ok(#significant))?;));
+    let (lump, significant) =
+        (format_ident!("{name}_lump"), rust::significant(param, question_mark));
+    steps
+        .before
+        .extend(quote!(let #lump = large::Lump::new(#name, #datatype, || Ok(#significant))?;));
     steps.rebind.extend(quote!(let (#name, #datatype) = (#lump.count, #lump.datatype);));
 }
 
@@ -83,7 +86,8 @@ fn array(function: &Function, counts: &Param, steps: &mut Steps) {
     let significant = rust::significant(counts, question_mark);
     let is_partner = |other: &&Param| other.is("aint") && other.is_array() && other.of == counts.of;
     let displacements = function.params.iter().find(is_partner).map(|param| ident(&param.name));
-    let given_displacements = displacements.as_ref().map_or(quote!(None), |name| quote!(Some(#name)));
+    let given_displacements =
+        displacements.as_ref().map_or(quote!(None), |name| quote!(Some(#name)));
     let datatype = counts.of.as_deref().and_then(|name| function.param(name));
 
     let unit = match datatype.map(|param| (param.is_array(), ident(&param.name))) {
@@ -93,7 +97,9 @@ fn array(function: &Function, counts: &Param, steps: &mut Steps) {
             quote!(large::Unit::Common(#datatype))
         }
         Some((true, datatypes)) => {
-            steps.rebind.extend(quote!(let #datatypes = #blocks.datatypes().unwrap_or(#datatypes);));
+            steps
+                .rebind
+                .extend(quote!(let #datatypes = #blocks.datatypes().unwrap_or(#datatypes);));
             quote!(large::Unit::Each(#datatypes))
         }
     };

@@ -143,7 +143,8 @@ fn output(spec: &Spec, function: &Function, param: &Param, body: &mut Body) -> T
     let adjust = if param.kind.class == Class::Hints {
         quote!(adopt_info::<I>)
     } else if param.is("comm") {
-        let parent = param.of.as_deref().map(ident).map_or(quote!(None), |name| quote!(Some(#name)));
+        let parent =
+            param.of.as_deref().map(ident).map_or(quote!(None), |name| quote!(Some(#name)));
         quote!(|new| note_comm::<I>(new, #parent))
     } else if param.is("request") && !lasting.is_empty() {
         let persistent = function.is_persistent_collective(spec);
@@ -236,9 +237,11 @@ fn status(param: &Param, body: &mut Body) -> TokenStream {
         return quote!(#name.inner());
     };
     let length = rust::length(length, attempt);
-    let filled = param.filled.as_deref().map(ident).map_or(length.clone(), |count| {
-        quote!(shape::length(*#count))
-    });
+    let filled = param
+        .filled
+        .as_deref()
+        .map(ident)
+        .map_or(length.clone(), |count| quote!(shape::length(*#count)));
     body.prepare.extend(quote! {
         let mut #storage = Scratch::new();
         let #name = NewStatuses::<O, I>::new(#name, #length, &mut #storage);

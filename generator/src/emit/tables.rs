@@ -57,12 +57,15 @@ fn adapter(function: &Function, module: &str) -> TokenStream {
 fn facts(function: &Function) -> TokenStream {
     let name = std::ffi::CString::new(function.name.as_str()).expect("a name is one word");
     let name = proc_macro2::Literal::c_string(&name);
-    let works_on = |kind| function.params.iter().any(|p| p.is(kind) && p.direction != Direction::Out);
+    let works_on =
+        |kind| function.params.iter().any(|p| p.is(kind) && p.direction != Direction::Out);
     let is_file = function.chapter == "io";
     let errors = match function.error_object() {
         _ if function.is_tool() => quote!(ErrorsGo::Nowhere),
         // Until there is a file, its errors go to the handler of MPI_FILE_NULL.
-        object if is_file && object.is_none_or(|param| !param.is("file")) => quote!(ErrorsGo::ToFileNull),
+        object if is_file && object.is_none_or(|param| !param.is("file")) => {
+            quote!(ErrorsGo::ToFileNull)
+        }
         Some(param) => {
             let kind = rust::ident(&camel_case(&param.kind.name));
             quote!(ErrorsGo::To(HandleKind::#kind))

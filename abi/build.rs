@@ -1,0 +1,5 @@
+fn main() {
+    anympi_generator::build(|spec| {
+        vec![("descriptions.rs", anympi_generator::emit::descriptions(spec))]
+    });
+}

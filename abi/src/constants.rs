@@ -1,0 +1,90 @@
+//! Converts integers among which some are named constants.
+//!
+//! A value that is no constant passes unchanged, unless it would then read as one: a send to
+//! `MPI_ANY_SOURCE` must not become a send to `MPI_PROC_NULL`. Such a value is *escaped* to a large
+//! negative number, which every library rejects, and is restored on its way into an ABI where it
+//! means nothing special. That carries a block size of 19 between vendors, although 19 is
+//! `MPI_DISTRIBUTE_DFLT_DARG` in the canonical ABI.
+
+pub struct Pair {
+    pub name: &'static str,
+    pub canonical: i32,
+    /// `None` where the ABI lacks the constant.
+    pub own: Option<i32>,
+}
+
+/// One ABI's constants of one kind.
+pub struct Pairs(pub &'static [Pair]);
+
+const ESCAPED_ZERO: i32 = i32::MIN + (1 << 20);
+/// Escaped values lie this close to [`ESCAPED_ZERO`].
+const ESCAPE_REACH: u32 = 1 << 19;
+/// For a constant that the ABI lacks, and for what is too large to escape.
+const INVALID: i32 = i32::MIN + 1;
+/// No ABI gives this bit a meaning.
+const INVALID_BIT: i32 = 1 << 30;
+
+const fn escape(value: i32) -> i32 {
+    if value.unsigned_abs() < ESCAPE_REACH { ESCAPED_ZERO + value } else { INVALID }
+}
+
+const fn unescape(value: i32) -> i32 {
+    if value.abs_diff(ESCAPED_ZERO) < ESCAPE_REACH { value - ESCAPED_ZERO } else { value }
+}
+
+impl Pairs {
+    pub const fn by_canonical(&self, canonical: i32) -> Option<&'static Pair> {
+        let mut index = 0;
+        while index < self.0.len() {
+            if self.0[index].canonical == canonical {
+                return Some(&self.0[index]);
+            }
+            index += 1;
+        }
+        None
+    }
+
+    pub const fn by_own(&self, own: i32) -> Option<&'static Pair> {
+        let mut index = 0;
+        while index < self.0.len() {
+            if matches!(self.0[index].own, Some(value) if value == own) {
+                return Some(&self.0[index]);
+            }
+            index += 1;
+        }
+        None
+    }
+
+    #[inline(never)]
+    pub const fn encode(&self, canonical: i32) -> i32 {
+        let plain = unescape(canonical);
+        match self.by_canonical(canonical) {
+            Some(Pair { own: Some(own), .. }) => *own,
+            Some(_) => INVALID,
+            None if self.by_own(plain).is_some() => escape(plain),
+            None => plain,
+        }
+    }
+
+    #[inline(never)]
+    pub const fn decode(&self, own: i32) -> i32 {
+        match self.by_own(own) {
+            Some(pair) => pair.canonical,
+            None if self.by_canonical(own).is_some() => escape(own),
+            None => own,
+        }
+    }
+
+    pub(crate) fn convert_bits(&self, bits: i32, to_own: bool) -> i32 {
+        let (mut unknown, mut converted) = (bits, 0);
+        for pair in self.0 {
+            let Some(own) = pair.own else { continue };
+            let (from, to) = if to_own { (pair.canonical, own) } else { (own, pair.canonical) };
+            if bits & from != 0 {
+                unknown &= !from;
+                converted |= to;
+            }
+        }
+        if unknown == 0 { converted } else { converted | INVALID_BIT }
+    }
+}

@@ -1,0 +1,93 @@
+//! The form that an ABI's description takes at run time.
+
+use crate::{ConstantKind, Datatype, HandleKind, Limits, Pairs, SentinelKind};
+use std::ffi::CStr;
+
+pub struct Description {
+    pub title: &'static str,
+    pub handle_bytes: usize,
+    pub status: StatusLayout,
+    pub info: InfoLimits,
+    pub limits: Limits,
+    /// Datatypes that only releases with `MPI_Abi_get_fortran_info` can be asked about.
+    pub recent_datatypes: &'static [Datatype],
+    /// Every description lists these in the same order.
+    pub handles: &'static [Named<HandleKind>],
+    pub sentinels: &'static [Named<SentinelKind>],
+    pub(crate) constants: &'static [Pairs],
+}
+
+/// Sizes and offsets in bytes.
+pub struct StatusLayout {
+    pub size: usize,
+    pub alignment: usize,
+    pub source: usize,
+    pub tag: usize,
+    pub error: usize,
+}
+
+pub struct InfoLimits {
+    pub longest_key: usize,
+    pub longest_value: usize,
+    pub empty_values: bool,
+}
+
+/// A predefined handle or a sentinel.
+pub struct Named<Kind> {
+    pub name: &'static str,
+    pub kind: Kind,
+    pub canonical: usize,
+    pub source: Source,
+}
+
+/// Where an ABI gets a value from.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Source {
+    Number(usize),
+    AddressOf(&'static CStr),
+    StoredIn(&'static CStr),
+    Absent,
+}
+
+impl Description {
+    pub const fn constants(&self, kind: ConstantKind) -> &'static Pairs {
+        &self.constants[kind as usize]
+    }
+
+    pub const fn handle(&self, canonical: usize) -> Option<&'static Named<HandleKind>> {
+        let mut index = 0;
+        while index < self.handles.len() {
+            if self.handles[index].canonical == canonical {
+                return Some(&self.handles[index]);
+            }
+            index += 1;
+        }
+        None
+    }
+
+    /// The position of the first sentinel of this kind.
+    pub const fn sentinel(&self, kind: SentinelKind) -> usize {
+        let mut index = 0;
+        while self.sentinels[index].kind as usize != kind as usize {
+            index += 1;
+        }
+        index
+    }
+
+    /// The size of a handle of this kind.
+    pub const fn bytes_of(&self, kind: HandleKind) -> usize {
+        if matches!(kind, HandleKind::File) { size_of::<usize>() } else { self.handle_bytes }
+    }
+
+    /// This ABI's value for a canonical one.
+    pub fn encode(&self, kind: ConstantKind, canonical: i32) -> i32 {
+        let pairs = self.constants(kind);
+        if kind.is_flags() { pairs.convert_bits(canonical, true) } else { pairs.encode(canonical) }
+    }
+
+    /// The canonical value for one of this ABI's.
+    pub fn decode(&self, kind: ConstantKind, own: i32) -> i32 {
+        let pairs = self.constants(kind);
+        if kind.is_flags() { pairs.convert_bits(own, false) } else { pairs.decode(own) }
+    }
+}

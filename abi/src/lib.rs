@@ -1,0 +1,51 @@
+//! The three ABIs, each described once for use as front and as backend. The standard ABI is the
+//! canonical one: the types and `MPI_` constants here are its own.
+
+mod constants;
+mod description;
+mod status;
+#[macro_use]
+mod types;
+
+pub use constants::{Pair, Pairs};
+pub use description::{Description, InfoLimits, Named, Source, StatusLayout};
+pub use status::{Extent, MpichStatus, OpenMpiStatus, Status, StatusFields};
+pub use types::*;
+
+use std::ffi::c_int;
+
+include!(concat!(env!("OUT_DIR"), "/descriptions.rs"));
+
+/// An ABI as a type, for code that is compiled once for each.
+pub trait Abi: 'static {
+    const DESCRIPTION: &'static Description;
+    /// Every handle but `MPI_File`, which is a pointer everywhere.
+    type Handle: Word;
+    type Status: StatusFields;
+}
+
+pub struct Standard;
+pub struct Mpich;
+pub struct OpenMpi;
+
+impl Abi for Standard {
+    const DESCRIPTION: &'static Description = &STANDARD;
+    type Handle = usize;
+    type Status = Status;
+}
+
+impl Abi for Mpich {
+    const DESCRIPTION: &'static Description = &MPICH;
+    type Handle = u32;
+    type Status = MpichStatus;
+}
+
+impl Abi for OpenMpi {
+    const DESCRIPTION: &'static Description = &OPENMPI;
+    type Handle = usize;
+    type Status = OpenMpiStatus;
+}
+
+const _: () = assert!(size_of::<<Standard as Abi>::Handle>() == STANDARD.handle_bytes);
+const _: () = assert!(size_of::<<Mpich as Abi>::Handle>() == MPICH.handle_bytes);
+const _: () = assert!(size_of::<<OpenMpi as Abi>::Handle>() == OPENMPI.handle_bytes);

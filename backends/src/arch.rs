@@ -1,0 +1,69 @@
+//! All that depends on the processor. This is x86-64.
+
+#[cfg(not(all(target_arch = "x86_64", target_os = "linux", target_env = "gnu")))]
+compile_error!("anympi needs x86-64 Linux with glibc");
+
+use object::elf;
+
+pub const ELF_MACHINE: u16 = elf::EM_X86_64;
+/// Debian's folder for libraries, under `lib`.
+pub const MULTIARCH: &str = "x86_64-linux-gnu";
+/// The relocations that store a symbol's address.
+pub const ADDRESS_RELOCATIONS: [u32; 3] =
+    [elf::R_X86_64_JUMP_SLOT, elf::R_X86_64_GLOB_DAT, elf::R_X86_64_64];
+
+pub const TRAMPOLINE_BYTES: usize = 16;
+
+/// Code that loads the word `distance` bytes past its own start as a fifth argument, and jumps to
+/// the address in the word after that.
+pub fn trampoline(distance: usize) -> [u8; TRAMPOLINE_BYTES] {
+    let [a, b, c, d] = (distance as u32 - 7).to_le_bytes();
+    let [e, f, g, h] = (distance as u32 + 8 - 13).to_le_bytes();
+    // mov r8, [rip + ..]; jmp [rip + ..]; int3
+    [0x4c, 0x8b, 0x05, a, b, c, d, 0xff, 0x25, e, f, g, h, 0xcc, 0xcc, 0xcc]
+}
+
+/// The body of a naked function that jumps through one slot of a table.
+#[macro_export]
+macro_rules! jump_through {
+    ($table:path, $slot:expr) => {
+        ::core::arch::naked_asm!("jmp [rip + {} + 8 * {}]", sym $table, const $slot)
+    };
+}
+
+/// The body of a naked function that goes to the [`resolve_and_jump`] function with a slot's number.
+#[macro_export]
+macro_rules! jump_with_slot {
+    ($resolver:path, $slot:expr) => {
+        ::core::arch::naked_asm!("mov r11d, {}", "jmp {}", const $slot, sym $resolver)
+    };
+}
+
+/// The body of a naked function that calls `extern "C" fn(slot: usize) -> address` and then goes
+/// to that address with the original arguments. No MPI function takes a floating-point argument.
+#[macro_export]
+macro_rules! resolve_and_jump {
+    ($resolve:path) => {
+        ::core::arch::naked_asm!(
+            ".cfi_startproc",
+            "push rdi; push rsi; push rdx; push rcx; push r8; push r9; push rax",
+            ".cfi_adjust_cfa_offset 56",
+            "mov edi, r11d",
+            "call {}",
+            "mov r11, rax",
+            "pop rax; pop r9; pop r8; pop rcx; pop rdx; pop rsi; pop rdi",
+            ".cfi_adjust_cfa_offset -56",
+            "jmp r11",
+            ".cfi_endproc",
+            sym $resolve
+        )
+    };
+}
+
+/// The body of a naked function of two arguments that passes on its return address as a third.
+macro_rules! jump_with_caller {
+    ($target:path) => {
+        ::core::arch::naked_asm!("mov rdx, [rsp]", "jmp {}", sym $target)
+    };
+}
+pub(crate) use jump_with_caller;

@@ -1,0 +1,117 @@
+//! What a file says of itself, read without running any of it.
+
+use crate::{Family, Problem, Vendor, arch};
+use object::elf::{self, FileHeader64};
+use object::read::elf::{Dyn, FileHeader, ProgramHeader, SectionHeader, Sym};
+use object::{NativeEndian as Endian, ReadCache, ReadRef};
+use std::ffi::OsStr;
+use std::fs::File;
+use std::io::ErrorKind;
+use std::os::unix::ffi::OsStrExt;
+use std::path::Path;
+
+/// Every front exports this, so that none is taken for a backend.
+pub const FRONT_MARK: &str = "anympi_front";
+
+type Header = FileHeader64<Endian>;
+const ENDIAN: Endian = object::LittleEndian;
+
+pub struct Elf(ReadCache<File>);
+
+impl Elf {
+    pub fn open(path: &Path) -> Result<Self, Problem> {
+        let unreadable = |error: std::io::Error| match error.kind() {
+            ErrorKind::NotFound => Problem::Missing,
+            _ => Problem::Unreadable(error),
+        };
+        // Opening a pipe would hang.
+        if !path.metadata().map_err(unreadable)?.is_file() {
+            return Err(Problem::NotElf);
+        }
+        let file = Self(ReadCache::new(File::open(path).map_err(unreadable)?));
+        match file.0.read_bytes_at(0, 5) {
+            Ok([0x7f, b'E', b'L', b'F', elf::ELFCLASS64]) => {}
+            Ok([0x7f, b'E', b'L', b'F', _]) => return Err(Problem::OtherProcessor),
+            _ => return Err(Problem::NotElf),
+        }
+        if file.header()?.e_machine(ENDIAN) != arch::ELF_MACHINE {
+            return Err(Problem::OtherProcessor);
+        }
+        // The section table is last, so this also catches a truncated file, which kills `dlopen`.
+        file.header()?.sections(ENDIAN, &file.0)?;
+        Ok(file)
+    }
+
+    fn header(&self) -> object::Result<&Header> {
+        Header::parse(&self.0)
+    }
+
+    fn section(&self, kind: u32) -> Option<(&elf::SectionHeader64<Endian>, &[u8])> {
+        let sections = self.header().ok()?.sections(ENDIAN, &self.0).ok()?;
+        let section = sections.iter().find(|section| section.sh_type(ENDIAN) == kind)?;
+        let strings = sections.section(section.link(ENDIAN)).ok()?.data(ENDIAN, &self.0).ok()?;
+        Some((section, strings))
+    }
+
+    fn symbols(&self) -> impl Iterator<Item = (&elf::Sym64<Endian>, &[u8])> {
+        let table = self.section(elf::SHT_DYNSYM).and_then(|(section, strings)| {
+            let symbols: &[elf::Sym64<Endian>] = section.data_as_array(ENDIAN, &self.0).ok()?;
+            Some((symbols, strings))
+        });
+        let (symbols, strings) = table.unwrap_or_default();
+        symbols.iter().map(move |symbol| (symbol, string(strings, symbol.st_name(ENDIAN).into())))
+    }
+
+    pub fn exports(&self) -> impl Iterator<Item = &[u8]> {
+        self.symbols().filter(|(symbol, _)| !symbol.is_undefined(ENDIAN)).map(|(_, name)| name)
+    }
+
+    /// The symbols that the file takes from elsewhere, weak ones too.
+    pub fn imports(&self) -> impl Iterator<Item = &[u8]> {
+        self.symbols().filter(|(symbol, _)| symbol.is_undefined(ENDIAN)).map(|(_, name)| name)
+    }
+
+    pub fn has_export(&self, name: &str) -> bool {
+        self.exports().any(|export| export == name.as_bytes())
+    }
+
+    /// The strings of the dynamic section's entries with this tag, such as `DT_NEEDED`.
+    pub fn dynamic_strings(&self, tag: u32) -> Vec<&OsStr> {
+        let Some((section, strings)) = self.section(elf::SHT_DYNAMIC) else { return Vec::new() };
+        let entries: &[elf::Dyn64<Endian>] = section.data_as_array(ENDIAN, &self.0).unwrap_or(&[]);
+        let tagged = entries.iter().filter(|entry| entry.d_tag(ENDIAN) == u64::from(tag));
+        tagged.map(|entry| OsStr::from_bytes(string(strings, entry.d_val(ENDIAN)))).collect()
+    }
+
+    pub fn soname(&self) -> Option<&OsStr> {
+        self.dynamic_strings(elf::DT_SONAME).pop()
+    }
+
+    /// The dynamic loader that a program asks for. A static program has none.
+    pub fn interpreter(&self) -> Option<&Path> {
+        let segments = self.header().ok()?.program_headers(ENDIAN, &self.0).ok()?;
+        let path =
+            segments.iter().find_map(|segment| segment.interpreter(ENDIAN, &self.0).ok()?)?;
+        Some(Path::new(OsStr::from_bytes(path)))
+    }
+
+    pub fn family(&self) -> Option<Family> {
+        Family::by_exports(|name| self.has_export(name))
+    }
+
+    pub fn vendor(&self) -> Vendor {
+        if self.family() == Some(Family::OpenMpi) {
+            return Vendor::OpenMpi;
+        }
+        let constants = || {
+            let sections = self.header().ok()?.sections(ENDIAN, &self.0).ok()?;
+            sections.section_by_name(ENDIAN, b".rodata")?.1.data(ENDIAN, &self.0).ok()
+        };
+        Vendor::in_text(constants().unwrap_or_default())
+    }
+}
+
+fn string(table: &[u8], offset: u64) -> &[u8] {
+    let rest = table.get(offset as usize..).unwrap_or_default();
+    &rest[..memchr::memchr(0, rest).unwrap_or(0)]
+}

@@ -1,0 +1,204 @@
+//! What started this process, and whether the backend can join that job. Under the wrong launcher
+//! most libraries run each process as a world of one and report success.
+
+use crate::{Error, Library, Vendor, settings};
+use std::path::{Path, PathBuf};
+
+/// The two ways in which MPI's own launchers talk to their ranks.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Style {
+    Hydra,
+    OpenMpi,
+}
+
+impl Style {
+    pub fn title(self) -> &'static str {
+        match self {
+            Self::Hydra => "Hydra, the launcher of MPICH and its family",
+            Self::OpenMpi => "Open MPI's launcher",
+        }
+    }
+
+    pub fn of_vendor(vendor: Vendor) -> Option<Self> {
+        match vendor {
+            Vendor::OpenMpi => Some(Self::OpenMpi),
+            Vendor::Other => None,
+            _ => Some(Self::Hydra),
+        }
+    }
+
+    /// The variable that holds the job's size.
+    fn size_variable(self) -> &'static str {
+        match self {
+            Self::Hydra => "PMI_SIZE",
+            Self::OpenMpi => "OMPI_COMM_WORLD_SIZE",
+        }
+    }
+}
+
+/// The style of a launcher's program, by the name of the real file.
+pub fn style_of(program: &Path) -> Option<Style> {
+    match program.file_name()?.to_str()? {
+        "hydra_pmi_proxy" | "mpiexec.hydra" | "mpiexec.gforker" => Some(Style::Hydra),
+        "orterun" | "orted" | "prterun" | "prted" | "prte" => Some(Style::OpenMpi),
+        _ => None,
+    }
+}
+
+/// The launcher that came with a library.
+pub fn beside(library: &Path, vendor: Vendor) -> Option<PathBuf> {
+    // Debian installs both vendors' in one folder, under these names.
+    let own = if vendor == Vendor::OpenMpi { "mpiexec.openmpi" } else { "mpiexec.mpich" };
+    let library = library.canonicalize().ok()?;
+    let prefixes = library.ancestors().skip(2).take(2);
+    let mut programs =
+        prefixes.flat_map(|prefix| [own, "mpiexec"].map(|n| prefix.join("bin").join(n)));
+    programs.find(|program| {
+        let style =
+            |real: PathBuf| style_of(&real).is_none_or(|s| Some(s) == Style::of_vendor(vendor));
+        program.canonicalize().is_ok_and(style)
+    })
+}
+
+/// The job that this process was started in.
+#[derive(Debug)]
+pub struct Launch {
+    /// `None` for a scheduler's own launcher, which may serve either family.
+    pub style: Option<Style>,
+    /// The launcher's process above this one.
+    pub program: Option<PathBuf>,
+    pub size: u32,
+    /// Whether the job's variables were only inherited, from a rank that started this process.
+    pub is_child_of_rank: bool,
+}
+
+/// A rank leaves its process id and [`identity`] here for its children.
+const MARK: &str = "ANYMPI_PARENT_RANK";
+
+fn number(variable: &str) -> Option<u32> {
+    settings::value(variable)?.to_str()?.parse().ok()
+}
+
+/// What differs between one rank of one job and any other.
+fn identity() -> String {
+    let variables =
+        ["PMI_RANK", "PMI_SIZE", "PMI_FD", "PMIX_NAMESPACE", "PMIX_RANK", "SLURM_STEP_ID"];
+    variables.map(|variable| std::env::var(variable).unwrap_or_default()).join(",")
+}
+
+/// The processes above this one, nearest first, with their programs.
+fn ancestors() -> impl Iterator<Item = (u32, PathBuf)> {
+    let parent_of = |process: &u32| {
+        let status = std::fs::read(format!("/proc/{process}/stat")).ok()?;
+        // The fields after the name, which may itself hold any character, are state and parent.
+        String::from_utf8_lossy(&status).rsplit_once(") ")?.1.split(' ').nth(1)?.parse().ok()
+    };
+    std::iter::successors(Some(std::os::unix::process::parent_id()), parent_of).map(|process| {
+        (process, std::fs::read_link(format!("/proc/{process}/exe")).unwrap_or_default())
+    })
+}
+
+impl Launch {
+    pub fn detect() -> Option<Self> {
+        // Slurm sets its other variables in batch scripts too, where one process is legitimate.
+        let sizes = ["OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS"].map(number);
+        let mark = std::env::var(MARK).unwrap_or_default();
+        let marker = mark.split_once(':').filter(|(_, marked)| *marked == identity());
+        let marker = marker.and_then(|(process, _)| process.parse::<u32>().ok());
+        let marker = marker.filter(|&process| process != std::process::id());
+        let any_size = sizes.into_iter().flatten().next().or(marker.map(|_| 1))?;
+
+        let (mut is_below_marker, mut launcher) = (false, None);
+        for (process, program) in ancestors() {
+            is_below_marker |= Some(process) == marker;
+            if let Some(style) = style_of(&program) {
+                launcher = Some((style, program));
+                break;
+            }
+        }
+        // Schedulers set PMI_SIZE as well.
+        let is_hydra = sizes[1].is_some() && settings::value("MPI_LOCALNRANKS").is_some();
+        let by_variables = sizes[0].map(|_| Style::OpenMpi).or(is_hydra.then_some(Style::Hydra));
+        let is_child_of_rank = is_below_marker || (marker.is_some() && launcher.is_none());
+        let (style, program) =
+            launcher.filter(|(style, _)| number(style.size_variable()).is_some()).unzip();
+        let style = style.or(by_variables);
+        let size = style.and_then(|style| number(style.size_variable())).unwrap_or(any_size);
+        Some(Self { style, program, size, is_child_of_rank })
+    }
+
+    /// Runs before the backend's init, in which some libraries would abort or hang.
+    pub fn check_before_init(&self, backend: &Library) -> Result<(), Error> {
+        if self.is_child_of_rank {
+            forget_job();
+            return Ok(());
+        }
+        let (Some(style), Some(needed)) = (self.style, Style::of_vendor(backend.vendor)) else {
+            return Ok(());
+        };
+        // MPICH and Intel MPI can be set up to speak Open MPI's protocol, PMIx.
+        let speaks_pmix = backend.symbol(c"PMIx_Init").is_some()
+            || settings::value("I_MPI_PMI_LIBRARY").is_some();
+        if style == needed || (style == Style::OpenMpi && speaks_pmix) {
+            return Ok(());
+        }
+        Err(self.mismatch(backend, "cannot join its job"))
+    }
+
+    pub fn check_after_init(&self, backend: &Library, world_size: u32) -> Result<(), Error> {
+        if self.is_child_of_rank || self.size == 1 || world_size > 1 {
+            return Ok(());
+        }
+        Err(self.mismatch(backend, "runs each as a world of 1"))
+    }
+
+    fn mismatch(&self, backend: &Library, effect: &str) -> Error {
+        let launcher = match (self.style, &self.program) {
+            (Some(style), Some(program)) => format!("{} ({})", style.title(), program.display()),
+            (Some(style), None) => style.title().into(),
+            _ if number("SLURM_STEP_NUM_TASKS").is_some() => "srun (see its --mpi option)".into(),
+            _ => "a launcher".into(),
+        };
+        let fitting = beside(&backend.path, backend.vendor).map(|path| path.display().to_string());
+        let fitting = fitting.unwrap_or(format!("{}'s mpiexec", backend.vendor.title()));
+        Error::WrongLauncher(format!(
+            "{} process(es) were started by {launcher}, but the backend {backend} {effect}. Start \
+             the program with {fitting}, or set ANYMPI_BACKEND to the launcher's own MPI.",
+            self.size
+        ))
+    }
+}
+
+/// Lets this rank's children tell that they are not ranks.
+pub fn mark_as_rank() {
+    // SAFETY: this is part of MPI's init, in which every backend changes the environment too.
+    unsafe { std::env::set_var(MARK, format!("{}:{}", std::process::id(), identity())) };
+}
+
+/// A rank's child would otherwise talk to the launcher in its parent's name, and hang or abort.
+fn forget_job() {
+    const OF_JOB: [&str; 16] = [
+        "PMI_",
+        "HYDI_",
+        "HYDRA_BSTRAP_",
+        "I_MPI_HYDRA_UUID",
+        "MPI_LOCAL",
+        "PMIX_ID",
+        "PMIX_NAMESPACE",
+        "PMIX_RANK",
+        "PMIX_SERVER_",
+        "PMIX_DSTORE_",
+        "PRTE_LAUNCHED",
+        "OMPI_COMM_WORLD_",
+        "OMPI_MCA_ess",
+        "OMPI_MCA_orte_",
+        "OMPI_MCA_pmix",
+        "SLURM_STEP",
+    ];
+    for (name, _) in std::env::vars_os() {
+        if name.to_str().is_some_and(|name| OF_JOB.iter().any(|start| name.starts_with(start))) {
+            // SAFETY: as in `mark_as_rank`.
+            unsafe { std::env::remove_var(name) };
+        }
+    }
+}

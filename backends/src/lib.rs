@@ -1,0 +1,15 @@
+//! Finds, identifies and loads the real MPI library.
+
+pub mod arch;
+pub mod elf;
+mod error;
+mod family;
+pub mod launcher;
+mod library;
+pub mod rebind;
+pub mod search;
+pub mod settings;
+
+pub use error::{Error, Problem};
+pub use family::{Family, Vendor};
+pub use library::Library;

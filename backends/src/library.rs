@@ -1,0 +1,118 @@
+//! The loaded backend.
+
+use crate::search::Choice;
+use crate::{Error, Family, Problem, Vendor, elf, rebind, settings};
+use libloading::os::unix as dl;
+use std::ffi::{CStr, CString, c_char, c_int, c_void};
+use std::path::{Path, PathBuf};
+use std::ptr::NonNull;
+
+pub struct Library {
+    pub path: PathBuf,
+    pub family: Family,
+    pub vendor: Vendor,
+    /// What the library's `MPI_Get_library_version` says.
+    pub version: String,
+    handle: rebind::Handle,
+}
+
+/// Opens a library for good, or gives the dynamic loader's reason.
+fn open(path: &Path, flags: c_int) -> Result<rebind::Handle, String> {
+    // SAFETY: running the library's constructors is what the user has asked for.
+    let library = unsafe { dl::Library::open(Some(path), flags | dl::RTLD_LAZY) };
+    let reason = |error: libloading::Error| {
+        std::error::Error::source(&error).map_or(error.to_string(), ToString::to_string)
+    };
+    Ok(rebind::Handle::new(library.map_err(reason)?.into_raw()))
+}
+
+impl Library {
+    /// Loads the backend so that it never sees the front's symbols.
+    pub fn load(choice: &Choice, front_soname: &str) -> Result<Self, Error> {
+        let shares_soname = choice.inspect()?.soname().is_some_and(|name| name == front_soname);
+        for path in settings::paths("ANYMPI_PRELOAD") {
+            open(&path, dl::RTLD_GLOBAL).map_err(|reason| Error::Preload { path, reason })?;
+        }
+        // Its plugins ask for that soname and get the front, so they find the rest only globally.
+        let scope = if shares_soname { dl::RTLD_GLOBAL } else { dl::RTLD_LOCAL };
+        let opened = rebind::isolate(scope, || open(&choice.path, scope).map_err(Problem::Refused));
+        let identified = opened.and_then(|handle| Self::identify(&choice.path, handle));
+        identified.map_err(|problem| choice.unusable(problem))
+    }
+
+    /// A function of a backend whose constructors are running, and call it by name.
+    pub fn symbol_while_loading(choice: &Choice, name: &CStr) -> Option<NonNull<c_void>> {
+        open(&choice.path, libc::RTLD_NOLOAD).ok()?.symbol(name)
+    }
+
+    fn identify(path: &Path, handle: rebind::Handle) -> Result<Self, Problem> {
+        let has = |name: &str| CString::new(name).is_ok_and(|name| handle.symbol(&name).is_some());
+        if has(elf::FRONT_MARK) {
+            return Err(Problem::OwnFront);
+        }
+        if !has("MPI_Init") {
+            return Err(Problem::NotMpi);
+        }
+        let family = match abi_version(handle) {
+            Some(1) => Some(Family::Standard),
+            _ => Family::by_exports(has).filter(|family| *family != Family::Standard),
+        };
+        let family = family.ok_or(Problem::UnknownAbi)?;
+        let version = library_version(handle).ok_or(Problem::UnknownAbi)?;
+        let vendor = Vendor::in_text(version.as_bytes());
+        let library = Self { path: path.into(), family, vendor, version, handle };
+        if (family, vendor) == (Family::Standard, Vendor::Mpich) && library.release() < [5, 0] {
+            return Err(Problem::DraftAbi);
+        }
+        Ok(library)
+    }
+
+    pub fn symbol(&self, name: &CStr) -> Option<NonNull<c_void>> {
+        self.handle.symbol(name)
+    }
+
+    /// The vendor's own version number, such as `4.1.4`.
+    pub fn release_text(&self) -> &str {
+        let words = self.version.split(|c: char| !c.is_ascii_digit() && c != '.');
+        words.into_iter().find(|word| word.contains('.') && word.len() > 2).unwrap_or_default()
+    }
+
+    /// The first two parts of the vendor's version number.
+    pub fn release(&self) -> [u32; 2] {
+        let mut parts = self.release_text().split('.').map(|part| part.parse().unwrap_or(0));
+        [parts.next().unwrap_or(0), parts.next().unwrap_or(0)]
+    }
+
+    /// Such as `Open MPI 4.1.4`.
+    pub fn title(&self) -> String {
+        format!("{} {}", self.vendor.title(), self.release_text())
+    }
+}
+
+impl std::fmt::Display for Library {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(formatter, "{} ({})", self.title(), self.path.display())
+    }
+}
+
+fn abi_version(handle: rebind::Handle) -> Option<c_int> {
+    type Query = unsafe extern "C" fn(*mut c_int, *mut c_int) -> c_int;
+    let (mut major, mut minor) = (-1, -1);
+    // SAFETY: the standard fixes this signature, and allows the call before init.
+    let code = unsafe {
+        let query: Query = std::mem::transmute(handle.symbol(c"MPI_Abi_get_version")?);
+        query(&mut major, &mut minor)
+    };
+    (code == 0).then_some(major)
+}
+
+fn library_version(handle: rebind::Handle) -> Option<String> {
+    type Query = unsafe extern "C" fn(*mut c_char, *mut c_int) -> c_int;
+    let (mut text, mut length) = ([0u8; 8192 + 1], 0);
+    // SAFETY: as in `abi_version`; no ABI allows a longer string.
+    unsafe {
+        let query: Query = std::mem::transmute(handle.symbol(c"MPI_Get_library_version")?);
+        query(text.as_mut_ptr().cast(), &mut length);
+    }
+    Some(CStr::from_bytes_until_nul(&text).ok()?.to_string_lossy().into_owned())
+}

@@ -1,0 +1,148 @@
+//! A library as it lies in memory, and the rewriting of its relocations.
+
+use crate::arch;
+use libc::{Elf64_Phdr, Elf64_Sym};
+use object::elf;
+use std::ffi::{CStr, c_char, c_int, c_void};
+use std::ops::Range;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Mutex, PoisonError};
+
+/// Its methods read the library's memory, so the caller must keep that library open.
+pub(super) struct Image {
+    base: usize,
+    /// The address of the dynamic section.
+    pub dynamic: usize,
+    /// The pages that the loader made read-only after relocating them.
+    protected: Range<usize>,
+}
+
+#[repr(C)]
+struct DynamicEntry {
+    tag: u64,
+    value: usize,
+}
+
+#[repr(C)]
+struct Relocation {
+    offset: usize,
+    kind: u32,
+    symbol: u32,
+    addend: isize,
+}
+
+impl Image {
+    pub fn loaded() -> Vec<Self> {
+        unsafe extern "C" fn add(
+            info: *mut libc::dl_phdr_info,
+            _: usize,
+            list: *mut c_void,
+        ) -> c_int {
+            // SAFETY: the loader describes one library, and `list` is the vector below.
+            unsafe {
+                let segments =
+                    std::slice::from_raw_parts((*info).dlpi_phdr, (*info).dlpi_phnum.into());
+                (*list.cast::<Vec<Image>>())
+                    .extend(Image::new((*info).dlpi_addr as usize, segments));
+            }
+            0
+        }
+        let mut images: Vec<Self> = Vec::new();
+        // SAFETY: `add` expects this vector.
+        unsafe { libc::dl_iterate_phdr(Some(add), (&raw mut images).cast()) };
+        images
+    }
+
+    fn new(base: usize, segments: &[Elf64_Phdr]) -> Option<Self> {
+        let span = |kind| {
+            let segment = segments.iter().find(|segment| segment.p_type == kind)?;
+            let start = base + segment.p_vaddr as usize;
+            Some(start..start + segment.p_memsz as usize)
+        };
+        // glibc rounds both ends down.
+        let page_of = |address: usize| address - address % page_size();
+        let protected = span(libc::PT_GNU_RELRO).map_or(0..0, |r| page_of(r.start)..page_of(r.end));
+        Some(Self { base, dynamic: span(libc::PT_DYNAMIC)?.start, protected })
+    }
+
+    fn values(&self, tag: u32) -> impl Iterator<Item = usize> {
+        let entries = self.dynamic as *const DynamicEntry;
+        // SAFETY: the dynamic section ends with a DT_NULL entry.
+        let entries = (0..).map(move |index| unsafe { &*entries.add(index) });
+        let entries = entries.take_while(|entry| entry.tag != u64::from(elf::DT_NULL));
+        entries.filter(move |entry| entry.tag == u64::from(tag)).map(|entry| entry.value)
+    }
+
+    fn address<T>(&self, tag: u32) -> Option<*const T> {
+        // The loader has added the base already, unless the section is read-only.
+        let value = self.values(tag).next()?;
+        Some(if value < self.base { self.base + value } else { value } as *const T)
+    }
+
+    pub fn needed(&self) -> impl Iterator<Item = &CStr> {
+        let strings = self.address::<c_char>(elf::DT_STRTAB);
+        // SAFETY: a DT_NEEDED entry is an offset into the string table.
+        let name = move |offset| Some(unsafe { CStr::from_ptr(strings?.add(offset)) });
+        self.values(elf::DT_NEEDED).filter_map(name)
+    }
+
+    fn relocations(&self, table: u32, size: u32) -> &[Relocation] {
+        let (Some(start), Some(bytes)) = (self.address(table), self.values(size).next()) else {
+            return &[];
+        };
+        // SAFETY: the loader has worked through this same table.
+        unsafe { std::slice::from_raw_parts(start, bytes / size_of::<Relocation>()) }
+    }
+
+    /// Binds each symbol for which `target` gives an address to that address.
+    pub fn rewrite(&self, target: impl Fn(&CStr) -> Option<usize>) -> std::io::Result<()> {
+        let symbols = self.address::<Elf64_Sym>(elf::DT_SYMTAB);
+        let Some((symbols, strings)) = symbols.zip(self.address::<c_char>(elf::DT_STRTAB)) else {
+            return Ok(());
+        };
+        let data = self.relocations(elf::DT_RELA, elf::DT_RELASZ);
+        let calls = self.relocations(elf::DT_JMPREL, elf::DT_PLTRELSZ);
+        let mut changes = Vec::new();
+        for relocation in data.iter().chain(calls) {
+            if !arch::ADDRESS_RELOCATIONS.contains(&relocation.kind) {
+                continue;
+            }
+            // SAFETY: a relocation of these kinds names a symbol of this library's table.
+            let name = unsafe {
+                let symbol = &*symbols.add(relocation.symbol as usize);
+                CStr::from_ptr(strings.add(symbol.st_name as usize))
+            };
+            let value = target(name).map(|address| address.wrapping_add_signed(relocation.addend));
+            changes.extend(value.map(|value| (self.base + relocation.offset, value)));
+        }
+        self.store(&changes)
+    }
+
+    fn store(&self, changes: &[(usize, usize)]) -> std::io::Result<()> {
+        static PROTECTION: Mutex<()> = Mutex::new(());
+        let _only_writer = PROTECTION.lock().unwrap_or_else(PoisonError::into_inner);
+        let unprotects = changes.iter().any(|(slot, _)| self.protected.contains(slot));
+        if unprotects {
+            self.protect(libc::PROT_READ | libc::PROT_WRITE)?;
+        }
+        for &(slot, value) in changes {
+            // SAFETY: the slot is writable now. Other threads may be calling through it.
+            unsafe { AtomicUsize::from_ptr(slot as *mut usize) }.store(value, Ordering::Release);
+        }
+        if unprotects { self.protect(libc::PROT_READ) } else { Ok(()) }
+    }
+
+    fn protect(&self, access: c_int) -> std::io::Result<()> {
+        let start = self.protected.start as *mut c_void;
+        // SAFETY: these pages hold data, and stay readable.
+        match unsafe { libc::mprotect(start, self.protected.len(), access) } {
+            0 => Ok(()),
+            _ => Err(std::io::Error::last_os_error()),
+        }
+    }
+}
+
+pub fn page_size() -> usize {
+    // SAFETY: `sysconf` has no preconditions.
+    unsafe { libc::sysconf(libc::_SC_PAGESIZE) as usize }
+}

@@ -1,0 +1,79 @@
+//! Keeps the backend from calling us. Every MPI library calls MPI names through its own
+//! relocations, which the dynamic loader binds to the front, with the wrong ABI. So we point them
+//! back at the backend, in the library itself and in whatever it opens later.
+//!
+//! `RTLD_DEEPBIND` would do the same, but breaks `environ`, preloaded allocators and ASan.
+
+mod handle;
+mod image;
+mod plugins;
+
+pub use handle::{Handle, program_search_path};
+pub use image::page_size;
+
+use crate::Problem;
+use image::Image;
+use std::ffi::{CStr, c_int};
+use std::sync::OnceLock;
+
+static BACKEND: OnceLock<Handle> = OnceLock::new();
+
+/// The names that a front, a program's copy of a front's data, or a profiling tool may define.
+fn may_collide(name: &CStr) -> bool {
+    const STARTS: [&str; 8] = [
+        "MPI",
+        "PMPI",
+        "mpi",
+        "pmpi",
+        "OMPI_C_",
+        "ompi_mpi_",
+        "ompi_message_n",
+        "ompi_request_null",
+    ];
+    STARTS.iter().any(|start| name.to_bytes().starts_with(start.as_bytes()))
+}
+
+/// Runs `open`, which loads the backend with `scope`, and rebinds all that it has brought in.
+pub(crate) fn isolate(
+    scope: c_int,
+    open: impl FnOnce() -> Result<Handle, Problem>,
+) -> Result<Handle, Problem> {
+    keep_front_first(scope);
+    let mut before = Image::loaded();
+    let backend = open()?;
+    BACKEND.get_or_init(|| backend);
+    // The backend is ours to rebind even if the program has opened it already.
+    before.retain(|image| image.dynamic != backend.dynamic());
+    rebind_new(backend, &before).map_err(Problem::Rebind)?;
+    Ok(backend)
+}
+
+/// A global backend would capture the MPI calls of libraries that found a local front. Open MPI 4
+/// makes itself global, by opening its plugins so.
+fn keep_front_first(flags: c_int) {
+    if flags & libc::RTLD_GLOBAL != 0 {
+        Handle::containing(keep_front_first as *const () as usize, libc::RTLD_GLOBAL);
+    }
+}
+
+/// Rebinds `opened` and its dependencies, except for those that were loaded `before`: they are the
+/// program's own, or done already.
+fn rebind_new(opened: Handle, before: &[Image]) -> std::io::Result<()> {
+    let Some(backend) = BACKEND.get() else { return Ok(()) };
+    let mut new = Image::loaded();
+    new.retain(|image| before.iter().all(|old| old.dynamic != image.dynamic));
+    let mut pending = vec![opened.dynamic()];
+    while let Some(dynamic) = pending.pop() {
+        let Some(position) = new.iter().position(|image| image.dynamic == dynamic) else {
+            continue;
+        };
+        let image = new.swap_remove(position);
+        pending.extend(image.needed().filter_map(Handle::dynamic_of_loaded));
+        image.rewrite(|name| match name {
+            _ if name == c"dlopen" => Some(plugins::dlopen as *const () as usize),
+            _ if may_collide(name) => backend.symbol(name).map(|address| address.as_ptr() as usize),
+            _ => None,
+        })?;
+    }
+    Ok(())
+}

@@ -1,0 +1,62 @@
+//! The `ANYMPI_` variables.
+
+use crate::Error;
+use std::ffi::{OsStr, OsString};
+use std::io::Write;
+use std::os::unix::ffi::OsStrExt;
+use std::path::PathBuf;
+
+/// A variable's value without the spaces around it. An empty one counts as unset.
+pub fn value(variable: &str) -> Option<OsString> {
+    let value = std::env::var_os(variable)?;
+    let trimmed = value.as_bytes().trim_ascii();
+    (!trimmed.is_empty()).then(|| OsStr::from_bytes(trimmed).to_owned())
+}
+
+/// The words of a variable, in lower case.
+pub fn words(variable: &str) -> Vec<String> {
+    let text = value(variable).unwrap_or_default().to_string_lossy().to_lowercase();
+    text.split([',', ' ', ':']).filter(|word| !word.is_empty()).map(String::from).collect()
+}
+
+/// The entries of a variable that lists paths as `PATH` does.
+pub fn paths(variable: &str) -> Vec<PathBuf> {
+    let list = value(variable).unwrap_or_default();
+    std::env::split_paths(&list).filter(|path| !path.as_os_str().is_empty()).collect()
+}
+
+/// What `ANYMPI_LOG` asks for.
+#[derive(Clone, Copy, Default)]
+pub struct Log {
+    pub load: bool,
+}
+
+impl Log {
+    pub fn from_environment() -> Result<Self, Error> {
+        let mut log = Self::default();
+        for word in words("ANYMPI_LOG") {
+            match word.as_str() {
+                "load" => log.load = true,
+                _ => {
+                    return Err(Error::Setting {
+                        variable: "ANYMPI_LOG",
+                        value: word,
+                        expected: "load",
+                    });
+                }
+            }
+        }
+        Ok(log)
+    }
+
+    pub fn load(self, message: std::fmt::Arguments) {
+        if self.load {
+            say(message);
+        }
+    }
+}
+
+/// Prints a line on stderr in one write, so that the lines of several ranks do not mix.
+pub fn say(message: impl std::fmt::Display) {
+    let _ = std::io::stderr().write_all(format!("anympi: {message}\n").as_bytes());
+}
