@@ -38,6 +38,8 @@ pub struct Named<Kind> {
     pub kind: Kind,
     pub canonical: usize,
     pub source: Source,
+    /// A handle's value in Fortran.
+    pub integer: i32,
 }
 
 /// Where an ABI gets a value from.

@@ -19,6 +19,7 @@ include!(concat!(env!("OUT_DIR"), "/descriptions.rs"));
 /// An ABI as a type, for code that is compiled once for each.
 pub trait Abi: 'static {
     const DESCRIPTION: &'static Description;
+    const IS_STANDARD: bool = false;
     /// Every handle but `MPI_File`, which is a pointer everywhere.
     type Handle: Word;
     type Status: StatusFields;
@@ -30,6 +31,7 @@ pub struct OpenMpi;
 
 impl Abi for Standard {
     const DESCRIPTION: &'static Description = &STANDARD;
+    const IS_STANDARD: bool = true;
     type Handle = usize;
     type Status = Status;
 }

@@ -1,5 +1,7 @@
 //! How families and vendors are told apart: by what a library exports and says, never by its name.
 
+use std::ffi::CStr;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Family {
     Mpich,
@@ -40,12 +42,16 @@ impl Family {
         marks.into_iter().find(|(symbol, _)| exports(symbol)).map(|(_, family)| family)
     }
 
-    pub fn name(self) -> &'static str {
+    pub const fn c_name(self) -> &'static CStr {
         match self {
-            Self::Mpich => "mpich",
-            Self::OpenMpi => "openmpi",
-            Self::Standard => "standard",
+            Self::Mpich => c"mpich",
+            Self::OpenMpi => c"openmpi",
+            Self::Standard => c"standard",
         }
+    }
+
+    pub fn name(self) -> &'static str {
+        self.c_name().to_str().unwrap_or_default()
     }
 }
 

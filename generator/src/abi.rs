@@ -21,6 +21,11 @@ pub struct Abi {
     #[serde(default)]
     pub recent_datatypes: Vec<String>,
     #[serde(default)]
+    pub removed: Vec<String>,
+    /// Only where a handle's Fortran integer is not the handle itself.
+    #[serde(default)]
+    pub integers: IndexMap<String, i32>,
+    #[serde(default)]
     pub shared: IndexMap<String, (String, i64)>,
     #[serde(default)]
     pub header: IndexMap<String, (String, i64)>,
@@ -147,6 +152,11 @@ impl Abi {
         }
         if let Some((table, name)) = theirs.iter().find(|name| !ours.contains(name)) {
             return Err((name.to_string(), format!("is missing from [{table}]")));
+        }
+        for (name, value) in self.handles.values().flatten() {
+            if matches!(value, Value::AddressOf(_)) && !self.integers.contains_key(name) {
+                return Err((name.clone(), "is missing from [integers]".into()));
+            }
         }
         let is_datatype = |name: &&String| self.handles["datatype"].contains_key(*name);
         match self.recent_datatypes.iter().find(|name| !is_datatype(name)) {

@@ -23,6 +23,9 @@ pub struct Traits {
     pub hot: bool,
     pub variadic: bool,
     pub extension: bool,
+    /// Only the vendor fronts have it.
+    pub vendor: bool,
+    pub persistent: bool,
     pub piecewise: bool,
     pub role: Role,
     /// The hand-written function's name, where it is not the entry's own.
@@ -119,7 +122,8 @@ impl Function {
 
     /// The existing request or requests that the function works on.
     pub fn given_requests(&self) -> Option<&Param> {
-        self.params.iter().find(|param| param.is("request") && param.direction != Direction::Out)
+        let is_given = |param: &&Param| param.is("request") && param.direction != Direction::Out;
+        self.params.iter().find(is_given).filter(|_| self.traits.role != Role::Local)
     }
 
     /// The parameter whose error handler takes the function's errors.
@@ -128,11 +132,6 @@ impl Function {
             (self.params.iter()).find(|param| param.is(kind) && param.direction != Direction::Out)
         };
         ["comm", "win", "file", "session", "errhandler"].into_iter().find_map(given)
-    }
-
-    pub fn is_persistent_collective(&self, spec: &crate::Spec) -> bool {
-        let small = self.small.as_deref().and_then(|name| spec.function(name)).unwrap_or(self);
-        matches!(small.traits.fallback, Fallback::Repeats(_))
     }
 }
 

@@ -110,3 +110,11 @@ pub fn build(emit: impl FnOnce(&Spec) -> Vec<(&'static str, proc_macro2::TokenSt
         std::fs::write(out.join(name), prettyplease::unparse(&file)).expect("OUT_DIR is writable");
     }
 }
+
+/// The whole of a front's build script.
+pub fn build_front(abi: &str, soname: &str) {
+    println!("cargo::rustc-env=SONAME={soname}");
+    // The backend holds pointers into a front, so it must never be unloaded.
+    println!("cargo::rustc-cdylib-link-arg=-Wl,-soname,{soname},-z,nodelete");
+    build(|spec| vec![("exports.rs", emit::exports(spec, abi))]);
+}

@@ -237,12 +237,17 @@ impl Parser<'_> {
             "hot" => traits.hot = true,
             "variadic" => traits.variadic = true,
             "extension" => traits.extension = true,
+            "vendor" => traits.vendor = true,
+            "persistent" => traits.persistent = true,
             "piecewise" => traits.piecewise = true,
             "hub" => traits.role = Role::Hub,
             "local" => traits.role = Role::Local,
             "by" => traits.by = Some(self.word()?),
             "as" => traits.fallback = Fallback::As(self.word()?),
-            "repeats" => traits.fallback = Fallback::Repeats(self.word()?),
+            "repeats" => {
+                traits.persistent = true;
+                traits.fallback = Fallback::Repeats(self.word()?);
+            }
             "answers" => traits.fallback = Fallback::Answers(self.word()?),
             "fill" if self.take("large") => traits.fallback = Fallback::FillLarge,
             "fill" => {

@@ -48,7 +48,7 @@ impl Handle {
     }
 
     /// Asks about a loaded library without keeping it loaded.
-    fn ask<T>(name: *const c_char, question: impl FnOnce(Self) -> T) -> Option<T> {
+    pub(crate) fn ask<T>(name: *const c_char, question: impl FnOnce(Self) -> T) -> Option<T> {
         let handle = Self::of_loaded(name, 0)?;
         let answer = question(handle);
         // SAFETY: this gives back the reference that was just taken.
@@ -103,7 +103,7 @@ impl Handle {
 }
 
 /// The path of the loaded file that holds `address`. It is valid while that file stays loaded.
-pub(super) fn file_containing<'a>(address: usize) -> Option<&'a CStr> {
+pub(crate) fn file_containing<'a>(address: usize) -> Option<&'a CStr> {
     // SAFETY: `dladdr` only compares the address, and fills `info` with the loader's own strings.
     unsafe {
         let mut info: libc::Dl_info = std::mem::zeroed();

@@ -3,7 +3,7 @@
 use crate::arch;
 use libc::{Elf64_Phdr, Elf64_Sym};
 use object::elf;
-use std::ffi::{CStr, c_char, c_int, c_void};
+use std::ffi::{CStr, CString, c_char, c_int, c_void};
 use std::ops::Range;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Mutex, PoisonError};
@@ -140,6 +140,20 @@ impl Image {
             _ => Err(std::io::Error::last_os_error()),
         }
     }
+}
+
+/// The paths of the shared libraries in this process.
+pub fn loaded_files() -> Vec<CString> {
+    unsafe extern "C" fn add(info: *mut libc::dl_phdr_info, _: usize, list: *mut c_void) -> c_int {
+        // SAFETY: the loader describes one library, and `list` is the vector below.
+        unsafe { (*list.cast::<Vec<CString>>()).push(CStr::from_ptr((*info).dlpi_name).into()) };
+        0
+    }
+    let mut files: Vec<CString> = Vec::new();
+    // SAFETY: `add` expects this vector.
+    unsafe { libc::dl_iterate_phdr(Some(add), (&raw mut files).cast()) };
+    files.retain(|file| !file.is_empty());
+    files
 }
 
 pub fn page_size() -> usize {

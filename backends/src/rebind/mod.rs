@@ -8,7 +8,9 @@ mod handle;
 mod image;
 mod plugins;
 
+pub(crate) use handle::file_containing;
 pub use handle::{Handle, program_search_path};
+pub(crate) use image::loaded_files;
 pub use image::page_size;
 
 use crate::Problem;

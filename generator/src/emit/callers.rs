@@ -46,7 +46,7 @@ fn method(function: &Function) -> TokenStream {
         #[inline]
         pub #safety fn #name(&self, #(#names: #types),*) -> Result {
             unsafe {
-                let callee: unsafe extern "C" fn(#(#raw),*) -> Code = transmute(self.get(#slot));
+                let callee: unsafe extern "C" fn(#(#raw),*) -> Code = transmute(self.entry(#slot));
                 raised(callee(#(#arguments),*))
             }
         }

@@ -77,13 +77,18 @@ fn source(value: &Value) -> TokenStream {
 }
 
 /// Handles or sentinels, in the order of the standard's description.
-fn named(standard: &Tables, own: &Tables, kinds: TokenStream) -> TokenStream {
+fn named(standard: &Tables, own: &Tables, abi: &Abi, kinds: TokenStream) -> TokenStream {
     let entries = standard.iter().flat_map(|(kind, table)| {
         let (variant, kinds) = (type_name(kind), kinds.clone());
         table.iter().map(move |(name, canonical)| {
             let canonical = Literal::u64_unsuffixed(canonical.number().unwrap_or_default() as u64);
             let source = source(&own[kind][name]);
-            quote!(Named { name: #name, kind: #kinds::#variant, canonical: #canonical, source: #source })
+            let integer = own[kind][name].number().map(|number| number as i32);
+            let integer = integer.or(abi.integers.get(name).copied()).unwrap_or(-1);
+            quote!(Named {
+                name: #name, kind: #kinds::#variant, canonical: #canonical, source: #source,
+                integer: #integer,
+            })
         })
     });
     quote!(&[#(#entries),*])
@@ -109,8 +114,8 @@ fn description(standard: &Abi, abi: &Abi) -> TokenStream {
     let crate::abi::InfoLimits { longest_key, longest_value, empty_values } = info;
     let (limits, values) = (abi.limits.keys().map(|name| rust::snake(name)), abi.limits.values());
     let recent = abi.recent_datatypes.iter().map(|name| ident(name));
-    let handles = named(&standard.handles, &abi.handles, quote!(HandleKind));
-    let sentinels = named(&standard.sentinels, &abi.sentinels, quote!(SentinelKind));
+    let handles = named(&standard.handles, &abi.handles, abi, quote!(HandleKind));
+    let sentinels = named(&standard.sentinels, &abi.sentinels, abi, quote!(SentinelKind));
     let constants =
         [pairs(&standard.constants, &abi.constants), pairs(&standard.flags, &abi.flags)];
     let constants = constants.concat();

@@ -2,14 +2,24 @@
 
 use super::rust::{self, ident};
 use crate::Spec;
+use crate::function::Fallback;
 use proc_macro2::{Literal, TokenStream};
 use quote::quote;
 
-pub fn exports(spec: &Spec) -> TokenStream {
-    let exports = spec.functions.iter().enumerate().map(|(slot, function)| {
-        let (name, twin) = (ident(&function.name), ident(&format!("P{}", function.name)));
+/// `front` names an ABI of the spec.
+pub fn exports(spec: &Spec, front: &str) -> TokenStream {
+    let slots = spec.functions.iter().enumerate().map(|(slot, function)| {
+        let mut names = vec![function.name.clone()];
+        if front == "standard" && function.traits.vendor {
+            names.clear();
+        }
+        // Open MPI had the persistent collectives before the standard did.
+        if front == "openmpi" && matches!(function.traits.fallback, Fallback::Repeats(_)) {
+            names.push(function.name.replacen("MPI_", "MPIX_", 1));
+        }
+        let names = names.iter().flat_map(|name| [ident(name), ident(&format!("P{name}"))]);
         let (first_call, slot) = (rust::snake(&function.name), Literal::usize_unsuffixed(slot));
-        quote!(#slot #name #twin #first_call,)
+        quote!(#slot #first_call [#(#names)*])
     });
-    quote!(anympi_hub::exports! { #(#exports)* })
+    quote!(anympi_hub::exports! { #(#slots)* })
 }

@@ -11,7 +11,7 @@ pub fn header(spec: &Spec) -> String {
     });
     let functions = ["", "P"].into_iter().flat_map(|prefix| {
         let declare = move |f: &Function| prototype(f, &format!("{prefix}{}", f.name)) + ";\n";
-        spec.functions.iter().map(declare)
+        spec.functions.iter().filter(|function| !function.traits.vendor).map(declare)
     });
     include_str!("mpi.h.in")
         .replace("@CONSTANTS@", &constants(&spec.standard))
@@ -32,7 +32,8 @@ fn constants(standard: &Abi) -> String {
     let mut text = String::new();
     for (section, kind_name, table) in standard.tables() {
         let kind = kinds.iter().find(|kind| kind.name == kind_name).expect("tables have kinds");
-        let values = table.iter().map(|(name, value)| (name, value.number().unwrap_or_default()));
+        let current = table.iter().filter(|(name, _)| !standard.removed.contains(name));
+        let values = current.map(|(name, value)| (name, value.number().unwrap_or_default()));
         let c_type = if kind.is_address() { format!("{} *", kind.c) } else { kind.c.clone() };
         text += "\n";
         if section == "handles" {

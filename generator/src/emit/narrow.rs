@@ -14,10 +14,10 @@ pub fn body(spec: &Spec, function: &Function) -> TokenStream {
     let (slot, names) = (rust::slot(&small.name), rust::names(small));
     let types = small.params.iter().map(rust::canonical_param);
     let callee = quote! {
-        let callee: unsafe extern "C" fn(#(#types),*) -> Code = transmute(HUB.get(#slot));
+        let callee: unsafe extern "C" fn(#(#types),*) -> Code = transmute(HUB.entry(#slot));
     };
     let call = quote!(raised(callee(#(#names),*)));
-    let persistent = function.is_persistent_collective(spec);
+    let persistent = function.traits.persistent;
     if function.traits.piecewise {
         let pieces = piecewise(function, call, persistent);
         return quote!(#callee #pieces);
@@ -103,14 +103,12 @@ fn array(function: &Function, counts: &Param, steps: &mut Steps) {
             quote!(large::Unit::Each(#datatypes))
         }
     };
-    let lasts = function.new_request().is_some();
     steps.before.extend(quote! {
-        let mut #blocks = large::Blocks::new(#lasts);
-        #blocks.narrow(#name, #given_displacements, #unit, #length, #significant)?;
+        let #blocks = large::Blocks::narrow(#name, #given_displacements, #unit, #length, #significant)?;
     });
     steps.rebind.extend(quote!(let #name = #blocks.counts();));
     steps.rebind.extend(displacements.map(|name| quote!(let #name = #blocks.displacements();)));
-    steps.lasting.push(quote!(#blocks.into_heap()));
+    steps.lasting.push(quote!(#blocks));
 }
 
 /// A reduction works on each element alone, so it can be done a piece at a time.

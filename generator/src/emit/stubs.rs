@@ -9,7 +9,7 @@ use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
 
 pub fn stubs(spec: &Spec) -> TokenStream {
-    spec.functions.iter().map(|function| stub(spec, function)).collect()
+    spec.functions.iter().map(stub).collect()
 }
 
 /// The statements of one stub, by where they stand.
@@ -44,7 +44,7 @@ fn signature(function: &Function, side: TokenStream) -> (Vec<TokenStream>, Token
     (function.params.iter().map(param).collect(), returns)
 }
 
-fn stub(spec: &Spec, function: &Function) -> TokenStream {
+fn stub(function: &Function) -> TokenStream {
     let (name, slot) = (rust::snake(&function.name), rust::slot(&function.name));
     let names = rust::names(function);
     let (outer, outer_return) = signature(function, quote!(O));
@@ -58,7 +58,7 @@ fn stub(spec: &Spec, function: &Function) -> TokenStream {
             _ if !param.kind.is_translated() => unchanged(param),
             _ if param.is_array() => array(function, param, &mut body),
             _ if param.is_by_value() => input(function, param, &mut body),
-            _ => output(spec, function, param, &mut body),
+            _ => output(function, param, &mut body),
         };
         body.arguments.push(argument);
     }
@@ -69,7 +69,7 @@ fn stub(spec: &Spec, function: &Function) -> TokenStream {
     };
     let result = match &function.returns {
         _ if function.returns_code() => quote!(conclude::<O, I>(code, FUNCTION, object)),
-        Some(kind) if kind.is_translated() => quote!(Raw::encode(code.decode())),
+        Some(kind) if kind.is_translated() => quote!(code.cross()),
         _ => quote!(code),
     };
     let Body { divert, decode, prepare, arguments, finish } = body;
@@ -102,9 +102,15 @@ fn to_own(function: &Function) -> TokenStream {
 
 fn input(function: &Function, param: &Param, body: &mut Body) -> TokenStream {
     let name = ident(&param.name);
-    if param.is("request") {
+    if param.is("request") && function.given_requests().is_some() {
         let to_own = to_own(function);
         body.divert.extend(quote!(if I::IS_BACKEND && #name.decode().is_own() { #to_own }));
+    }
+    if !param.kind.is_handle() {
+        // A constant goes from one side to the other in a single step.
+        let crossed = format_ident!("inner_{name}");
+        body.decode.extend(quote!(let (#crossed, #name) = (#name.cross(), #name.decode());));
+        return quote!(#crossed);
     }
     body.decode.extend(quote!(let #name = #name.decode();));
     if param.kind.class == Class::Hints || param.kind.class == Class::Directives {
@@ -126,8 +132,13 @@ fn input(function: &Function, param: &Param, body: &mut Body) -> TokenStream {
     quote!(Raw::encode(#name))
 }
 
-fn output(spec: &Spec, function: &Function, param: &Param, body: &mut Body) -> TokenStream {
+fn output(function: &Function, param: &Param, body: &mut Body) -> TokenStream {
     let name = ident(&param.name);
+    if !param.optional {
+        let label = &param.name;
+        let refusal = quote!(refuse_null::<O>(#label, FUNCTION, object));
+        body.prepare.extend(quote!(if #name.is_null() { return #refusal; }));
+    }
     if param.direction == Direction::InOut {
         if param.is("request") {
             let to_own = to_own(function);
@@ -147,8 +158,10 @@ fn output(spec: &Spec, function: &Function, param: &Param, body: &mut Body) -> T
             param.of.as_deref().map(ident).map_or(quote!(None), |name| quote!(Some(#name)));
         quote!(|new| note_comm::<I>(new, #parent))
     } else if param.is("request") && !lasting.is_empty() {
-        let persistent = function.is_persistent_collective(spec);
+        let persistent = function.traits.persistent;
         quote!(|new| keep_alive::<I>(new, #persistent, (#(#lasting.into_heap(),)*)))
+    } else if param.is("request") && function.traits.persistent {
+        quote!(note_persistent::<I>)
     } else {
         quote!(identity)
     };

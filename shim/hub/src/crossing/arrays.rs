@@ -1,0 +1,163 @@
+//! Arrays of handles and constants. The inner side always gets a copy.
+
+use super::{Raw, Value};
+use crate::prelude::*;
+use crate::side::Side;
+use std::mem::MaybeUninit;
+use std::slice;
+
+/// Arrays up to this long are converted on the stack.
+const INLINE: usize = 128;
+
+/// Room for one converted array.
+pub struct Scratch<T> {
+    inline: [MaybeUninit<T>; INLINE],
+    heap: Option<Box<[MaybeUninit<T>]>>,
+    outlives_call: bool,
+}
+
+impl<T> Scratch<T> {
+    #[inline(always)]
+    pub fn new() -> Self {
+        Self { inline: [const { MaybeUninit::uninit() }; INLINE], heap: None, outlives_call: false }
+    }
+
+    #[inline(always)]
+    pub fn lasting() -> Self {
+        Self { outlives_call: true, ..Self::new() }
+    }
+
+    pub fn into_heap(self) -> Option<Box<[MaybeUninit<T>]>> {
+        self.heap
+    }
+
+    #[inline(always)]
+    pub(super) fn take(&mut self, length: usize) -> &mut [MaybeUninit<T>] {
+        if length <= INLINE && !self.outlives_call {
+            return &mut self.inline[..length];
+        }
+        std::hint::cold_path();
+        self.heap.insert(Box::new_uninit_slice(length))
+    }
+
+    #[inline(always)]
+    pub(super) fn filled(&mut self, length: usize, value: T) -> &mut [T]
+    where
+        T: Copy,
+    {
+        let room = self.take(length);
+        room.fill(MaybeUninit::new(value));
+        // SAFETY: every element has just been written.
+        unsafe { slice::from_raw_parts_mut(room.as_mut_ptr().cast(), length) }
+    }
+}
+
+/// `length` is `None` for an array that is ignored.
+pub unsafe fn input_array<O: Side, I: Side, V: Value>(
+    outer: *const Raw<O, V>,
+    length: Option<usize>,
+    storage: &mut Scratch<Raw<I, V>>,
+) -> *const Raw<I, V> {
+    let Some(length) = length.filter(|_| !outer.is_null()) else { return null() };
+    let inner = storage.take(length);
+    for (index, element) in inner.iter_mut().enumerate() {
+        element.write((*outer.add(index)).cross());
+    }
+    inner.as_ptr().cast()
+}
+
+/// Some libraries read the datatypes that the standard tells them to ignore, so those get bytes.
+pub unsafe fn datatypes<O: Side, I: Side>(
+    outer: *const Raw<O, Datatype>,
+    length: Option<usize>,
+    significant: bool,
+    storage: &mut Scratch<Raw<I, Datatype>>,
+) -> Result<*const Raw<I, Datatype>> {
+    if significant && outer.is_null() {
+        return Ok(null());
+    }
+    let inner = storage.filled(length.unwrap_or(0), Raw::encode(MPI_BYTE));
+    for (index, element) in inner.iter_mut().enumerate().filter(|_| significant) {
+        let datatype = (*outer.add(index)).decode();
+        *element =
+            Raw::encode_if_present(datatype).ok_or_else(|| crate::datatypes::absence(datatype))?;
+    }
+    Ok(inner.as_ptr())
+}
+
+pub struct OutputArray<O: Side, I: Side, V: Value> {
+    outer: *mut Raw<O, V>,
+    inner: *mut Raw<I, V>,
+    length: usize,
+}
+
+impl<O: Side, I: Side, V: Value> OutputArray<O, I, V> {
+    pub fn new(
+        outer: *mut Raw<O, V>,
+        length: Option<usize>,
+        storage: &mut Scratch<Raw<I, V>>,
+    ) -> Self {
+        match length.filter(|_| !outer.is_null()) {
+            Some(length) => {
+                Self { outer, inner: storage.filled(length, Raw::UNWRITTEN).as_mut_ptr(), length }
+            }
+            None => Self { outer, inner: null_mut(), length: 0 },
+        }
+    }
+
+    pub fn inner(&self) -> *mut Raw<I, V> {
+        self.inner
+    }
+
+    pub unsafe fn finish(self) {
+        for index in 0..self.length {
+            let element = *self.inner.add(index);
+            if element.0 != Word::UNWRITTEN {
+                *self.outer.add(index) = Raw::new(element.decode().adopt::<O>());
+            }
+        }
+    }
+}
+
+pub struct Requests<O: Side, I: Side> {
+    outer: *mut Raw<O, Request>,
+    inner: *mut Raw<I, Request>,
+    length: usize,
+}
+
+impl<O: Side, I: Side> Requests<O, I> {
+    /// Gives `None` if the backend would meet a request of the hub's own.
+    #[inline(always)]
+    pub unsafe fn new(
+        outer: *const Raw<O, Request>,
+        length: usize,
+        storage: &mut Scratch<Raw<I, Request>>,
+    ) -> Option<Self> {
+        let outer = outer.cast_mut();
+        if outer.is_null() {
+            return Some(Self { outer, inner: null_mut(), length: 0 });
+        }
+        let inner = storage.take(length);
+        for (element, given) in inner.iter_mut().zip(slice::from_raw_parts(outer, length)) {
+            let request = given.decode();
+            if I::IS_BACKEND && request.is_own() {
+                return None;
+            }
+            element.write(Raw::encode(request));
+        }
+        Some(Self { outer, inner: inner.as_mut_ptr().cast(), length })
+    }
+
+    #[inline(always)]
+    pub fn inner(&self) -> *mut Raw<I, Request> {
+        self.inner
+    }
+
+    /// Open MPI may replace a persistent request when it starts it, so all are written back.
+    #[inline(always)]
+    pub unsafe fn finish(self) {
+        for index in 0..self.length {
+            *self.outer.add(index) = (*self.inner.add(index)).cross();
+        }
+    }
+}

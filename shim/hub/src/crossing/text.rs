@@ -1,0 +1,45 @@
+//! Strings that are written into a buffer sized by an ABI's limit.
+
+use crate::prelude::*;
+use crate::side::Side;
+
+pub const fn limits<S: Side>() -> &'static Limits {
+    &S::Abi::DESCRIPTION.limits
+}
+
+/// Writes as much of `text` as fits in `room` bytes with a terminator, and gives its length.
+pub unsafe fn write_text(text: &[u8], buffer: *mut c_char, room: usize) -> c_int {
+    let length = text.len().min(room - 1);
+    buffer.copy_from_nonoverlapping(text.as_ptr().cast(), length);
+    buffer.add(length).write(0);
+    length as c_int
+}
+
+/// Keeps the inner side from writing past a buffer that the outer side's limit has sized.
+pub struct LimitedText {
+    outer: *mut c_char,
+    room: usize,
+    /// Empty where the caller's buffer is large enough.
+    spare: Vec<u8>,
+}
+
+impl LimitedText {
+    #[inline]
+    pub fn new(outer: *mut c_char, room: usize, needed: usize) -> Self {
+        let spare = if needed > room && !outer.is_null() { vec![0; needed + 1] } else { vec![] };
+        Self { outer, room, spare }
+    }
+
+    #[inline]
+    pub fn inner(&mut self) -> *mut c_char {
+        if self.spare.is_empty() { self.outer } else { self.spare.as_mut_ptr().cast() }
+    }
+
+    #[inline]
+    pub unsafe fn finish(self, succeeded: bool, length: *mut c_int) {
+        if let (true, Ok(text)) = (succeeded, CStr::from_bytes_until_nul(&self.spare)) {
+            let written = write_text(text.to_bytes(), self.outer, self.room);
+            length.as_mut().into_iter().for_each(|length| *length = written);
+        }
+    }
+}

@@ -1,0 +1,184 @@
+//! The two rules by which vendors give a new datatype its bounds.
+
+use super::composite::Temporary;
+use super::recipe::{Block, Recipe};
+use super::{records, size_of_type, span_of};
+use crate::prelude::*;
+use anympi_backends::settings;
+use std::sync::OnceLock;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Rule {
+    /// MPICH's: all members count, and a struct is padded as a C compiler pads it.
+    Padded,
+    /// Open MPI's: members with explicit bounds alone count, and anything without them is padded.
+    Markers,
+}
+
+static RULE: OnceLock<Rule> = OnceLock::new();
+
+pub fn choose_rule(of_front: Rule) -> std::result::Result<(), anympi_backends::Error> {
+    let (variable, expected) = ("ANYMPI_EXTENTS", "padded or markers");
+    let rule = match settings::words(variable).join(" ").as_str() {
+        "" => of_front,
+        "padded" => Rule::Padded,
+        "markers" => Rule::Markers,
+        other => {
+            return Err(anympi_backends::Error::Setting { variable, value: other.into(), expected });
+        }
+    };
+    RULE.get_or_init(|| rule);
+    Ok(())
+}
+
+/// What a type passes on to the bounds of those that are made from it.
+#[derive(Clone, Copy)]
+pub struct Traits {
+    pub alignment: Count,
+    /// Whether its bounds were set explicitly.
+    pub is_marked: bool,
+}
+
+/// The bounds of the blocks so far.
+struct Bounds {
+    rule: Rule,
+    range: Option<(Count, Count)>,
+    traits: Traits,
+}
+
+impl Bounds {
+    /// Adds `count` members, `stride` bytes apart.
+    fn add(&mut self, place: Count, count: Count, stride: Count, member: &Member) {
+        if count == 0 {
+            return;
+        }
+        let reach = (count - 1).wrapping_mul(stride);
+        let start = place.wrapping_add(member.lower);
+        let lower = start.wrapping_add(reach.min(0));
+        let upper = start.wrapping_add(member.extent).wrapping_add(reach.max(0));
+        let marks = (self.traits.is_marked, member.traits.is_marked);
+        self.range = Some(match self.range {
+            Some(old) if self.rule == Rule::Markers && marks == (true, false) => old,
+            Some(_) if self.rule == Rule::Markers && marks == (false, true) => (lower, upper),
+            Some(old) => (old.0.min(lower), old.1.max(upper)),
+            None => (lower, upper),
+        });
+        self.traits.is_marked |= member.traits.is_marked;
+        self.traits.alignment = self.traits.alignment.max(member.traits.alignment);
+        if self.rule == Rule::Markers && !self.traits.is_marked {
+            self.pad();
+        }
+    }
+
+    fn pad(&mut self) {
+        if let Some((lower, upper)) = &mut self.range {
+            let excess = upper.wrapping_sub(*lower) % self.traits.alignment;
+            *upper = upper.wrapping_add(if excess == 0 { 0 } else { self.traits.alignment - excess });
+        }
+    }
+
+    fn finish(&self) -> Member {
+        let (lower, upper) = self.range.unwrap_or_default();
+        Member { lower, extent: upper.wrapping_sub(lower), traits: self.traits }
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Member {
+    pub lower: Count,
+    pub extent: Count,
+    pub traits: Traits,
+}
+
+impl Member {
+    fn of(datatype: Datatype) -> Result<Self> {
+        let (lower, extent) = span_of(datatype)?;
+        Ok(Self { lower, extent, traits: records::traits_of(datatype)? })
+    }
+}
+
+/// The bounds that the chosen rule gives to a valid recipe.
+pub fn of(recipe: &Recipe) -> Result<Member> {
+    let rule = *RULE.get().expect("the rule is chosen while loading");
+    let empty = || Bounds { rule, range: None, traits: Traits { alignment: 1, is_marked: false } };
+    let (numbers, mut bounds) = (&recipe.numbers, empty());
+    let first = || Member::of(recipe.members[0]);
+    let marked = |member: Member, lower, extent| {
+        Member { lower, extent, traits: Traits { is_marked: true, ..member.traits } }
+    };
+    match recipe.combiner {
+        MPI_COMBINER_DUP => return first(),
+        MPI_COMBINER_RESIZED => return Ok(marked(first()?, numbers[0], numbers[1])),
+        MPI_COMBINER_SUBARRAY | MPI_COMBINER_DARRAY => {
+            let lists = if recipe.combiner == MPI_COMBINER_SUBARRAY { 3 } else { 1 };
+            let (sizes, member) = (&numbers[..numbers.len() / lists], first()?);
+            return Ok(marked(member, 0, sizes.iter().fold(member.extent, |a, b| a.wrapping_mul(*b))));
+        }
+        MPI_COMBINER_CONTIGUOUS => {
+            let member = first()?;
+            bounds.add(0, numbers[0], member.extent, &member);
+        }
+        MPI_COMBINER_VECTOR | MPI_COMBINER_HVECTOR => {
+            let (member, mut block) = (first()?, empty());
+            block.add(0, numbers[1], member.extent, &member);
+            let stride = numbers[2].wrapping_mul(if recipe.counts_bytes() { 1 } else { member.extent });
+            bounds.add(0, if numbers[1] == 0 { 0 } else { numbers[0] }, stride, &block.finish());
+        }
+        _ => return of_listed_blocks(recipe, bounds),
+    }
+    Ok(bounds.finish())
+}
+
+fn of_listed_blocks(recipe: &Recipe, mut bounds: Bounds) -> Result<Member> {
+    let (mut latest, mut lower, mut upper) = (None::<(Datatype, Member)>, None, None);
+    for Block { length, place, member: datatype } in recipe.listed_blocks() {
+        let member = match (datatype, latest) {
+            _ if length == 0 => continue,
+            (MPI_LB, _) => {
+                lower = Some(place.min(lower.unwrap_or(place)));
+                continue;
+            }
+            (MPI_UB, _) => {
+                upper = upper.max(Some(place));
+                continue;
+            }
+            (_, Some((known, member))) if known == datatype => member,
+            _ => latest.insert((datatype, Member::of(datatype)?)).1,
+        };
+        let place = place.wrapping_mul(if recipe.counts_bytes() { 1 } else { member.extent });
+        bounds.add(place, length, member.extent, &member);
+    }
+    if lower.is_some() || upper.is_some() {
+        let data = bounds.range.unwrap_or_default();
+        bounds.range = Some((lower.unwrap_or(data.0), upper.unwrap_or(data.1)));
+        bounds.traits.is_marked = true;
+    } else if recipe.combiner == MPI_COMBINER_STRUCT && bounds.rule == Rule::Padded {
+        bounds.pad();
+    }
+    Ok(bounds.finish())
+}
+
+/// The alignment of a predefined type, or of one from `MPI_Type_create_f90_*`.
+pub fn basic_traits(datatype: Datatype, is_complex: bool) -> Result<Traits> {
+    let name = super::name_of(datatype);
+    let (size, extent) = (size_of_type(datatype)?, span_of(datatype)?.1);
+    let is_pair = is_complex || name.contains("COMPLEX") || name.ends_with("_INT") || name.starts_with("MPI_2");
+    let alignment = if is_pair { extent / 2 } else { size };
+    Ok(Traits { alignment: alignment.max(1), is_marked: false })
+}
+
+/// Whether the backend gives the bounds of the chosen rule by itself. Releases of one vendor differ,
+/// so it is asked about the types on which the rules disagree.
+pub fn backend_agrees() -> Result<bool> {
+    static AGREES: OnceLock<bool> = OnceLock::new();
+    if let Some(&known) = AGREES.get() {
+        return Ok(known);
+    }
+    let double = Temporary::run(1, MPI_DOUBLE)?.spanning((0, 9))?;
+    let structure = Temporary::joined(&[(0, double.0), (9, MPI_CHAR)])?;
+    let vector = Recipe::new::<c_int>(MPI_COMBINER_HVECTOR, &[MPI_DOUBLE]).with(&[2, 1, 9]);
+    let vector = Temporary(vector.make().expect("these numbers fit")?);
+    let expected = if RULE.get() == Some(&Rule::Padded) { (16, 17) } else { (9, 24) };
+    let agrees = (span_of(structure.0)?.1, span_of(vector.0)?.1) == expected;
+    Ok(*AGREES.get_or_init(|| agrees))
+}

@@ -1,0 +1,34 @@
+//! Datatypes as the front's vendor would make them, whatever the backend does.
+
+mod availability;
+mod bounds;
+mod composite;
+mod recipe;
+pub mod records;
+
+pub use availability::{OPTIONAL, absence, is_absent, is_substituted, probe};
+pub use bounds::{Rule, choose_rule};
+pub use composite::Temporary;
+pub use recipe::Recipe;
+
+use crate::argument::output;
+use crate::prelude::*;
+
+/// The lower bound and the extent.
+pub fn span_of(datatype: Datatype) -> Result<(Count, Count)> {
+    let (mut lower, mut extent) = (0, 0);
+    BACKEND.type_get_extent_x(datatype, &mut lower, &mut extent).map(|()| (lower, extent))
+}
+
+pub fn extent_of(datatype: Datatype) -> Result<Count> {
+    Ok(span_of(datatype)?.1)
+}
+
+pub fn size_of_type(datatype: Datatype) -> Result<Count> {
+    output(|size| BACKEND.type_size_x(datatype, size))
+}
+
+/// The name of a predefined datatype.
+pub fn name_of(datatype: Datatype) -> &'static str {
+    STANDARD.handle(datatype.0).map_or("", |named| named.name)
+}

@@ -1,0 +1,112 @@
+//! `MPI_Request_get_status` for several requests.
+
+use crate::errors::raised;
+use crate::own::request::{self, State};
+use crate::prelude::*;
+use crate::shared::{Map, map};
+
+/// The backend's persistent requests. An inactive one shows the empty status, but so may a finished
+/// request of another kind.
+static PERSISTENT: Shared<Map<Request, ()>> = Shared::new(map());
+
+pub fn note_persistent(request: Request) {
+    PERSISTENT.lock().insert(request, ());
+}
+
+pub fn forget(request: Request) {
+    PERSISTENT.lock().remove(&request);
+}
+
+fn state_of(request: Request) -> Result<State> {
+    if request.is_own() {
+        return request::poll(request);
+    }
+    // MPICH leaves these fields alone for a send.
+    let (mut status, mut flag) = (Status::EMPTY, 0);
+    (status.source, status.tag) = (Rank(MPI_UNDEFINED), Tag(MPI_UNDEFINED));
+    // SAFETY: the status is a real one.
+    if let Err(error) = unsafe { BACKEND.request_get_status(request, &mut flag, &mut status) } {
+        status.error = error.raise(Function::RequestGetStatus, 0);
+        return Ok(State::Done(status));
+    }
+    let is_empty = (status.source, status.tag, status.extent)
+        == (MPI_ANY_SOURCE, MPI_ANY_TAG, Extent::default());
+    Ok(match flag {
+        0 => State::Active,
+        _ if request == MPI_REQUEST_NULL => State::Inactive,
+        _ if is_empty && PERSISTENT.lock().contains_key(&request) => State::Inactive,
+        _ => State::Done(status),
+    })
+}
+
+/// Writes `MPI_ERROR` only if one of the statuses has an error, and then says so.
+unsafe fn store(found: &[Status], statuses: *mut Status) -> Result {
+    let failed = found.iter().any(|status| status.error != MPI_SUCCESS);
+    for (index, found) in found.iter().enumerate().filter(|_| !statuses.is_null()) {
+        let status = &mut *statuses.add(index);
+        (status.source, status.tag, status.extent) = (found.source, found.tag, found.extent);
+        if failed {
+            status.error = found.error;
+        }
+    }
+    raised(if failed { MPI_ERR_IN_STATUS } else { MPI_SUCCESS })
+}
+
+pub unsafe fn request_get_status_all(_: c_int, requests: &[Request], flag: &mut c_int, statuses: *mut Status) -> Result {
+    let mut found = Vec::with_capacity(requests.len());
+    *flag = 0;
+    for &request in requests {
+        found.push(match state_of(request)? {
+            State::Active => return Ok(()),
+            State::Inactive => Status::EMPTY,
+            State::Done(status) => status,
+        });
+    }
+    *flag = 1;
+    store(&found, statuses)
+}
+
+pub unsafe fn request_get_status_any(
+    _: c_int,
+    requests: &[Request],
+    index: &mut c_int,
+    flag: &mut c_int,
+    status: *mut Status,
+) -> Result {
+    (*index, *flag) = (MPI_UNDEFINED, 1);
+    let mut found = Status::EMPTY;
+    for (position, &request) in requests.iter().enumerate() {
+        match state_of(request)? {
+            State::Inactive => {}
+            State::Active => *flag = 0,
+            State::Done(status) => {
+                (*index, *flag, found) = (position as c_int, 1, status);
+                break;
+            }
+        }
+    }
+    let error = std::mem::take(&mut found.error);
+    if *flag == 0 { Ok(()) } else { store(&[found], status).and(raised(error)) }
+}
+
+pub unsafe fn request_get_status_some(
+    _: c_int,
+    requests: &[Request],
+    count: &mut c_int,
+    indices: &mut [c_int],
+    statuses: *mut Status,
+) -> Result {
+    let (mut found, mut any_active) = (Vec::new(), false);
+    for (position, &request) in requests.iter().enumerate() {
+        match state_of(request)? {
+            State::Inactive => {}
+            State::Active => any_active = true,
+            State::Done(status) => {
+                indices[found.len()] = position as c_int;
+                found.push(status);
+            }
+        }
+    }
+    *count = if any_active || !found.is_empty() { found.len() as c_int } else { MPI_UNDEFINED };
+    store(&found, statuses)
+}

@@ -1,0 +1,114 @@
+//! What a front's crate builds on: the exports, and the first call, which loads the backend.
+
+use crate::generated::{all_stubs, hot_stubs};
+use crate::side::{Backend, Canonical, Dialect, Side};
+use crate::table::{ALL, BACKEND, COUNT, Entry, Function, HUB};
+use crate::{abi, start};
+use anympi_backends::Family;
+use std::sync::atomic::{AtomicPtr, Ordering};
+
+pub use crate::datatypes::Rule;
+pub use crate::served::gpu;
+
+/// How a front behaves, beyond the values of its ABI.
+pub struct Manner {
+    pub family: Family,
+    pub soname: &'static str,
+    pub extents: Rule,
+    /// What `MPI_Get_version` answers.
+    pub version: [i32; 2],
+    /// The communicators whose handler takes errors without an object: the first that is not fatal.
+    pub default_handlers: &'static [abi::Comm],
+    /// Makes the text of `MPI_Get_library_version`.
+    pub library_version: fn(backend: &anympi_backends::Library) -> String,
+}
+
+pub trait Front: Side + Dialect {
+    const MANNER: &'static Manner;
+    const DIALECT: &'static Self;
+
+    /// Runs once, before any handle is converted.
+    fn prepare() {}
+
+    /// What the export of `function` jumps to, once the backend is loaded.
+    fn export(function: Function) -> Entry {
+        translating::<Self>(function)
+    }
+}
+
+/// Such as `anympi 0.1.0`.
+pub const TITLE: &str = concat!("anympi ", env!("CARGO_PKG_VERSION"));
+
+/// A stub that carries the call to the hub, or for a hot function straight to the backend.
+fn translating<F: Front>(function: Function) -> Entry {
+    let fused: &[Entry; COUNT] = match start::library().family {
+        Family::Mpich => &const { hot_stubs::<F, Backend<abi::Mpich>>() },
+        Family::OpenMpi => &const { hot_stubs::<F, Backend<abi::OpenMpi>>() },
+        Family::Standard => &const { hot_stubs::<F, Backend<abi::Standard>>() },
+    };
+    let is_plain = start::has(function) && HUB.entry(function) == BACKEND.entry(function);
+    let fused = fused[function as usize].given().filter(|_| is_plain);
+    let to_hub: &[Entry; COUNT] = &const { all_stubs::<F, Canonical>() };
+    fused.unwrap_or(to_hub[function as usize])
+}
+
+/// The table that a front's exports jump through.
+pub type Exports = [AtomicPtr<()>; COUNT];
+
+/// Loads the backend unless another thread has, and gives the function for the call in hand.
+pub fn first_call<F: Front>(exports: &Exports, slot: usize) -> Entry {
+    let publish = || {
+        for (export, function) in exports.iter().zip(ALL) {
+            export.store(F::export(function).0.cast_mut(), Ordering::Release);
+        }
+    };
+    let from_backend = start::load(F::MANNER, F::DIALECT, F::prepare, publish, ALL[slot]);
+    from_backend.unwrap_or_else(|| Entry(exports[slot].load(Ordering::Acquire)))
+}
+
+/// Defines the exports of the crate's `ThisFront`. The generator writes the list.
+#[macro_export]
+macro_rules! exports {
+    ($($slot:literal $first_call:ident [$($name:ident)*])*) => {
+        static EXPORTS: $crate::front::Exports =
+            [$(std::sync::atomic::AtomicPtr::new(first_calls::$first_call as *mut ())),*];
+
+        $($(
+            #[unsafe(naked)]
+            #[unsafe(no_mangle)]
+            unsafe extern "C" fn $name() {
+                $crate::backends::jump_through!(EXPORTS, $slot)
+            }
+        )*)*
+
+        mod first_calls {
+            extern "C" fn resolve(slot: usize) -> $crate::table::Entry {
+                $crate::front::first_call::<super::ThisFront>(&super::EXPORTS, slot)
+            }
+
+            #[unsafe(naked)]
+            unsafe extern "C" fn resolve_and_jump() {
+                $crate::backends::resolve_and_jump!(resolve)
+            }
+
+            $(
+                #[unsafe(naked)]
+                pub unsafe extern "C" fn $first_call() {
+                    $crate::backends::jump_with_slot!(resolve_and_jump, $slot)
+                }
+            )*
+        }
+
+        /// Tells a front from a real MPI library.
+        #[unsafe(no_mangle)]
+        extern "C" fn anympi_front() -> *const std::ffi::c_char {
+            <ThisFront as $crate::front::Front>::MANNER.family.c_name().as_ptr()
+        }
+
+        fn ensure_loaded() {
+            $crate::front::first_call::<ThisFront>(&EXPORTS, 0);
+        }
+
+        $crate::gpu_queries!(ensure_loaded);
+    };
+}

@@ -1,0 +1,86 @@
+//! Handles as integers, for Fortran and for `toint`. An integer derives from the backend's own, so
+//! there is no table to keep in step with the object's life.
+
+use crate::prelude::*;
+use crate::table::{Entry, NATIVE};
+use anympi_backends::Family;
+
+/// Keeps the backend's integers apart from the predefined ones.
+const OFFSET: c_int = PREDEFINED_LIMIT as c_int;
+/// The handles of the hub's own are negative, and above any that MPICH gives to their kinds.
+const LOWEST_OWN: c_int = -(1 << 26);
+
+/// The backend's functions that convert to and from an integer, unless its handles are integers.
+fn converters(kind: HandleKind) -> Option<([Function; 2], c_int)> {
+    use Function::*;
+    let [to, from, c2f, f2c] = match kind {
+        HandleKind::Session if has(SessionInit) => [SessionToint, SessionFromint, SessionC2f, SessionF2c],
+        HandleKind::Comm | HandleKind::Session => [CommToint, CommFromint, CommC2f, CommF2c],
+        HandleKind::Datatype => [TypeToint, TypeFromint, TypeC2f, TypeF2c],
+        HandleKind::Errhandler => [ErrhandlerToint, ErrhandlerFromint, ErrhandlerC2f, ErrhandlerF2c],
+        HandleKind::File => [FileToint, FileFromint, FileC2f, FileF2c],
+        HandleKind::Group => [GroupToint, GroupFromint, GroupC2f, GroupF2c],
+        HandleKind::Info => [InfoToint, InfoFromint, InfoC2f, InfoF2c],
+        HandleKind::Message => [MessageToint, MessageFromint, MessageC2f, MessageF2c],
+        HandleKind::Op => [OpToint, OpFromint, OpC2f, OpF2c],
+        HandleKind::Request => [RequestToint, RequestFromint, RequestC2f, RequestF2c],
+        HandleKind::Win => [WinToint, WinFromint, WinC2f, WinF2c],
+    };
+    match library().family {
+        Family::Mpich if kind != HandleKind::File => None,
+        Family::Standard => Some(([to, from], 0)),
+        _ => Some(([c2f, f2c], OFFSET)),
+    }
+}
+
+/// For a handle that is not predefined.
+pub fn user_integer(kind: HandleKind, canonical: usize) -> c_int {
+    type Convert = unsafe extern "C" fn(usize) -> c_int;
+    match converters(kind) {
+        // SAFETY: this is the backend's converter for handles of this kind, which are pointers.
+        Some(([to, _], offset)) if canonical as isize > 0 => unsafe {
+            transmute::<Entry, Convert>(NATIVE.entry(to))(canonical) + offset
+        },
+        _ => canonical as c_int,
+    }
+}
+
+/// For an integer that is not predefined. One that stands for nothing gives an invalid handle.
+pub fn user_handle(kind: HandleKind, integer: c_int) -> usize {
+    type Convert = unsafe extern "C" fn(c_int) -> usize;
+    let may_be_own = matches!(kind, HandleKind::Info | HandleKind::Request);
+    match converters(kind) {
+        _ if (0..OFFSET).contains(&integer) => 0,
+        _ if may_be_own && (LOWEST_OWN..0).contains(&integer) => integer as usize,
+        None => integer as u32 as usize,
+        // SAFETY: as in `user_integer`. The converters check their argument.
+        Some(([_, from], offset)) => backend().handle_in(kind, unsafe {
+            transmute::<Entry, Convert>(NATIVE.entry(from))(integer.wrapping_sub(offset))
+        }),
+    }
+}
+
+fn front_handles_are_integers(kind: HandleKind) -> bool {
+    front().description().bytes_of(kind) == size_of::<c_int>()
+}
+
+pub fn toint<H: Handle>(handle: H) -> c_int {
+    match handle.bits() {
+        bits if front_handles_are_integers(H::KIND) => front().handle_out(H::KIND, bits) as c_int,
+        bits if handle.is_predefined() => {
+            front().description().handle(bits).map_or(-1, |named| named.integer)
+        }
+        bits => user_integer(H::KIND, bits),
+    }
+}
+
+pub fn fromint<H: Handle>(integer: c_int) -> H {
+    let mut predefined = front().description().handles.iter();
+    H::new(match integer {
+        _ if front_handles_are_integers(H::KIND) => front().handle_in(H::KIND, integer as usize),
+        0..OFFSET => predefined
+            .find(|named| named.kind == H::KIND && named.integer == integer)
+            .map_or(0, |named| named.canonical),
+        _ => user_handle(H::KIND, integer),
+    })
+}

@@ -1,0 +1,188 @@
+//! Starting and ending MPI, in the world model and with sessions.
+//!
+//! Where sessions are filled in, they share the backend's one initialisation with the world model.
+//! If one of them is still open at `MPI_Finalize`, the backend is finalised when the process exits.
+
+use crate::argument::output;
+use crate::errors::handlers;
+use crate::fill::{buffered, hidden, partitioned, sessions};
+use crate::prelude::*;
+use crate::start::stop;
+use anympi_backends::launcher::{self, Launch};
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
+
+/// Whether the program has called `MPI_Init`, and `MPI_Finalize`.
+static INITIALIZED: AtomicBool = AtomicBool::new(false);
+static FINALIZED: AtomicBool = AtomicBool::new(false);
+/// Whether the backend is between its own two.
+static HAS_WORLD: AtomicBool = AtomicBool::new(false);
+/// The process in which the backend was first started, in either model.
+static STARTED: OnceLock<u32> = OnceLock::new();
+/// Held while the backend starts.
+static STARTING: Shared<()> = Shared::new(());
+/// The keyvals that were set on `MPI_COMM_SELF`, in order.
+static ATTRIBUTES_OF_SELF: Shared<Vec<Keyval>> = Shared::new(Vec::new());
+
+pub(crate) fn has_world() -> bool {
+    HAS_WORLD.load(SeqCst)
+}
+
+pub(crate) fn has_started() -> bool {
+    STARTED.get().is_some()
+}
+
+/// Runs `begin`, which starts the backend and gives the job's size, with all that goes around it.
+fn start(begin: impl FnOnce() -> Result<c_int>) -> Result {
+    if has_started() {
+        return begin().map(drop);
+    }
+    let launch = Launch::detect();
+    if let Some(launch) = &launch {
+        launch.check_before_init(library()).unwrap_or_else(|error| stop(error));
+    }
+    let size = begin()?;
+    if let Some(launch) = &launch {
+        launch.check_after_init(library(), size as u32).unwrap_or_else(|error| stop(error));
+    }
+    launcher::mark_as_rank();
+    // SAFETY: other threads may not use MPI's objects before this call returns.
+    unsafe {
+        crate::side::probe_status_layout();
+        crate::datatypes::probe()?;
+    }
+    STARTED.get_or_init(std::process::id);
+    Ok(())
+}
+
+fn start_world(init: impl FnOnce() -> Result) -> Result {
+    start(|| {
+        init()?;
+        HAS_WORLD.store(true, SeqCst);
+        output(|size| BACKEND.comm_size(MPI_COMM_WORLD, size))
+    })?;
+    hidden::prepare()
+}
+
+fn enter_world_model(init: impl FnOnce() -> Result) -> Result {
+    let _starting = STARTING.lock();
+    if INITIALIZED.load(SeqCst) {
+        return Err(Error::new(MPI_ERR_OTHER, "MPI has been initialised before"));
+    }
+    if !has_world() {
+        start_world(init)?;
+    }
+    INITIALIZED.store(true, SeqCst);
+    Ok(())
+}
+
+pub unsafe fn init(count: *mut c_int, arguments: *mut *mut *mut c_char) -> Result {
+    enter_world_model(|| BACKEND.init(count, arguments))
+}
+
+pub unsafe fn init_thread(
+    count: *mut c_int,
+    arguments: *mut *mut *mut c_char,
+    required: ThreadLevel,
+    provided: &mut ThreadLevel,
+) -> Result {
+    enter_world_model(|| BACKEND.init_thread(count, arguments, required, provided))?;
+    BACKEND.query_thread(provided)
+}
+
+pub fn initialized(flag: &mut c_int) -> Result {
+    *flag = INITIALIZED.load(SeqCst).into();
+    Ok(())
+}
+
+pub fn finalized(flag: &mut c_int) -> Result {
+    *flag = FINALIZED.load(SeqCst).into();
+    Ok(())
+}
+
+pub(crate) fn note_attribute_of_self(keyval: Keyval) {
+    ATTRIBUTES_OF_SELF.lock().push(keyval);
+}
+
+pub(crate) fn forget_attribute_of_self(keyval: Keyval) {
+    ATTRIBUTES_OF_SELF.lock().retain(|&set| set != keyval);
+}
+
+/// Runs the callbacks that the backend would run first in its own `MPI_Finalize`. They may still use
+/// all that the hub is about to shut down.
+fn delete_attributes_of_self() -> Result {
+    loop {
+        let Some(keyval) = ATTRIBUTES_OF_SELF.lock().pop() else { return Ok(()) };
+        BACKEND.comm_delete_attr(MPI_COMM_SELF, keyval)?;
+    }
+}
+
+fn end_world() -> Result {
+    partitioned::read_headers()?;
+    buffered::flush_all()?;
+    handlers::free_stand_ins();
+    let result = BACKEND.finalize();
+    HAS_WORLD.store(false, SeqCst);
+    result
+}
+
+pub fn finalize() -> Result {
+    if !INITIALIZED.load(SeqCst) || FINALIZED.load(SeqCst) {
+        return Err(Error::new(MPI_ERR_OTHER, "MPI is not initialised, or finalised already"));
+    }
+    delete_attributes_of_self()?;
+    let result = if sessions::any_open() { buffered::flush_all() } else { end_world() };
+    FINALIZED.store(true, SeqCst);
+    result
+}
+
+/// A program that ends with MPI still in use is failing, and must not wait for the others.
+extern "C" fn finalize_at_exit() {
+    let is_in_use = sessions::any_open() || INITIALIZED.load(SeqCst) != FINALIZED.load(SeqCst);
+    if has_world() && !is_in_use && STARTED.get() == Some(&std::process::id()) {
+        let _ = end_world();
+    }
+}
+
+fn start_for_filled_session() -> Result {
+    if has_started() && !has_world() {
+        let cause = "the backend has no sessions, and MPI_Finalize has ended its one initialisation";
+        return Err(Error::new(MPI_ERR_UNSUPPORTED_OPERATION, cause));
+    }
+    if !has_world() {
+        // A later session, or MPI_Init_thread, may need any level.
+        let (level, mut provided) = (MPI_THREAD_MULTIPLE, MPI_THREAD_SINGLE);
+        // SAFETY: null is allowed for both arguments.
+        start_world(|| unsafe { BACKEND.init_thread(null_mut(), null_mut(), level, &mut provided) })?;
+    }
+    static REGISTERED: OnceLock<c_int> = OnceLock::new();
+    // SAFETY: a front is never unloaded.
+    REGISTERED.get_or_init(|| unsafe { libc::atexit(finalize_at_exit) });
+    Ok(())
+}
+
+pub fn session_init(hints: Info, errhandler: Errhandler, session: &mut Session) -> Result {
+    let _starting = STARTING.lock();
+    if !has(Function::SessionInit) {
+        start_for_filled_session()?;
+        return BACKEND.session_init(hints, errhandler, session);
+    }
+    // Our stand-in for MPI_ERRORS_ABORT can only be made once there is a session.
+    let first = if errhandler == MPI_ERRORS_ABORT { MPI_ERRORS_ARE_FATAL } else { errhandler };
+    let is_first = !has_started();
+    start(|| {
+        BACKEND.session_init(hints, first, session)?;
+        if !is_first {
+            return Ok(0);
+        }
+        let mut job = output(|job| BACKEND.group_from_session_pset(*session, c"mpi://WORLD", job))?;
+        let size = output(|size| BACKEND.group_size(job, size))?;
+        BACKEND.group_free(&mut job).map(|()| size)
+    })?;
+    if first == errhandler { Ok(()) } else { handlers::set(HandleKind::Session, session.0, errhandler) }
+}
+
+pub fn session_finalize(session: &mut Session) -> Result {
+    buffered::forget_session(*session)?;
+    BACKEND.session_finalize(session)
+}

@@ -1,0 +1,133 @@
+//! One ABI's predefined handles, for looking up in both directions.
+
+use anympi_abi::{Description, HandleKind, PREDEFINED_LIMIT, STANDARD, Source};
+
+const SLOTS: usize = 2048;
+
+/// How many predefined handles each kind has. Those of the small kinds follow their null handle.
+const COUNTS: [usize; HandleKind::ALL.len()] = {
+    let (mut counts, mut index) = ([0; HandleKind::ALL.len()], 0);
+    while index < STANDARD.handles.len() {
+        counts[STANDARD.handles[index].kind as usize] += 1;
+        index += 1;
+    }
+    counts
+};
+
+const fn is_hashed(kind: HandleKind) -> bool {
+    matches!(kind, HandleKind::Datatype | HandleKind::Op)
+}
+
+#[repr(C)]
+pub struct Predefined {
+    /// By canonical handle, and 0 for what is none.
+    pub words: [usize; PREDEFINED_LIMIT],
+    /// A perfect hash from a word to the canonical datatype or operation.
+    slots: [u16; SLOTS],
+    multiplier: u32,
+    pub sentinels: [usize; STANDARD.sentinels.len()],
+}
+
+impl Predefined {
+    pub const EMPTY: Self = Self {
+        words: [0; PREDEFINED_LIMIT],
+        slots: [0; SLOTS],
+        multiplier: 0,
+        sentinels: [0; STANDARD.sentinels.len()],
+    };
+
+    /// `locate` gives the address of a symbol. What the ABI or the library lacks stays 0.
+    pub fn fill(&mut self, abi: &Description, locate: impl Fn(&std::ffi::CStr) -> Option<usize>) {
+        let value = |source| match source {
+            Source::Number(number) => Some(number),
+            Source::AddressOf(symbol) => locate(symbol),
+            // SAFETY: the description says that this symbol is a pointer variable.
+            Source::StoredIn(symbol) => locate(symbol).map(|at| unsafe { *(at as *const usize) }),
+            Source::Absent => None,
+        };
+        for handle in abi.handles {
+            self.words[handle.canonical] = value(handle.source).unwrap_or(0);
+        }
+        for (stored, sentinel) in self.sentinels.iter_mut().zip(abi.sentinels) {
+            *stored = value(sentinel.source).unwrap_or(sentinel.canonical);
+        }
+        // About one multiplier in six is free of collisions.
+        let multipliers = (0..10_000).map(|n: u32| (2 * n + 1).wrapping_mul(0x9e37_79b1));
+        let found = multipliers.into_iter().any(|multiplier| self.hash_with(multiplier));
+        assert!(found, "the predefined handles of {} are not distinct", abi.title);
+    }
+
+    fn hash_with(&mut self, multiplier: u32) -> bool {
+        self.multiplier = multiplier;
+        self.slots.fill(0);
+        for handle in STANDARD.handles.iter().filter(|handle| is_hashed(handle.kind)) {
+            let word = self.words[handle.canonical];
+            let slot = self.slot(word);
+            match self.words[usize::from(self.slots[slot])] {
+                _ if word == 0 => {}
+                0 => self.slots[slot] = handle.canonical as u16,
+                other if other == word => {}
+                _ => return false,
+            }
+        }
+        true
+    }
+
+    #[inline(always)]
+    fn slot(&self, word: usize) -> usize {
+        ((word as u32).wrapping_mul(self.multiplier) >> (32 - SLOTS.ilog2())) as usize
+    }
+
+    /// The canonical handle, if `word` is a predefined one.
+    #[inline(always)]
+    pub fn find(&self, kind: HandleKind, word: usize) -> Option<usize> {
+        if is_hashed(kind) {
+            let canonical = usize::from(self.slots[self.slot(word)]);
+            // SAFETY: slots hold predefined handles, or 0.
+            unsafe { std::hint::assert_unchecked(canonical < PREDEFINED_LIMIT) };
+            return (self.words[canonical] == word).then_some(canonical);
+        }
+        // The null handle comes last, since it is the rarest.
+        let (null, count) = (kind.null(), COUNTS[kind as usize]);
+        (null + 1..null + count).chain([null]).find(|&canonical| self.words[canonical] == word)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use anympi_abi::{MPICH, OPENMPI};
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    fn assert_round_trips(abi: &Description, table: &Predefined) {
+        for handle in abi.handles.iter().filter(|handle| handle.source != Source::Absent) {
+            let word = table.words[handle.canonical];
+            assert_eq!(table.find(handle.kind, word), Some(handle.canonical), "{}", handle.name);
+        }
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..Default::default() })]
+
+        #[test]
+        fn addresses_are_found_wherever_the_library_lies(page in 1usize..1 << 35, step in 1usize..512) {
+            let next = std::cell::Cell::new(page << 12);
+            let mut table = Box::new(Predefined::EMPTY);
+            table.fill(&OPENMPI, |_| Some(next.replace(next.get() + 8 * step)));
+            assert_round_trips(&OPENMPI, &table);
+            for &kind in HandleKind::ALL {
+                prop_assert_eq!(table.find(kind, next.get()), None);
+            }
+        }
+    }
+
+    #[test]
+    fn numbers_are_found() {
+        for abi in [&STANDARD, &MPICH] {
+            let mut table = Box::new(Predefined::EMPTY);
+            table.fill(abi, |_| None);
+            assert_round_trips(abi, &table);
+        }
+    }
+}

@@ -1,0 +1,3 @@
+fn main() {
+    anympi_generator::build_front("standard", "libmpi_abi.so.1");
+}
