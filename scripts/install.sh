@@ -9,16 +9,46 @@ source "$(dirname "$0")/common.sh"
 [[ $# == 1 && -n $1 && $1 != -* ]] || fail "usage: scripts/install.sh PREFIX"
 command -v cargo >/dev/null || fail "cargo is not on PATH; install Rust 1.95 or later"
 prefix=$1 built=$target/release
-mkdir -p "$prefix/bin" "$prefix/include/anympi"
 
 cargo build --quiet --release --locked --manifest-path "$root/Cargo.toml"
 
-# install(1) replaces a file where cp would write into it, under programs that are running.
-standard=$prefix/lib/anympi/standard
-install -D "$built/libanympi_standard.so" "$standard/libmpi_abi.so.1"
-ln -sf libmpi_abi.so.1 "$standard/libmpi_abi.so"
+# The tree is put together elsewhere, so that a failure leaves PREFIX as it was.
+stage=$(mktemp -d)
+trap 'rm -rf "$stage"' EXIT
+mkdir -p "$stage"/{bin,include/anympi,lib/pkgconfig}
 
-"$built/anympi-generator" >"$prefix/include/anympi/mpi.h"
+# front NAME SONAME: starts the folder that the following companions go into.
+front() {
+    folder=$stage/lib/anympi/$1 front=$2
+    install -D "$built/libanympi_$1.so" "$folder/$front"
+    ln -s "$front" "$folder/${front%.*}"
+}
+
+# companion SONAME SOURCE: one of the vendor's other libraries. Its RPATH keeps LD_LIBRARY_PATH from
+# giving it the real MPI.
+companion() {
+    cc -shared -fPIC -O2 -Wall -Werror -o "$folder/$1" "$root/shim/companions/$2" \
+        -Wl,-soname,"$1",--no-as-needed,--disable-new-dtags,-rpath,\$ORIGIN "$folder/$front"
+}
+
+front standard libmpi_abi.so.1
+companion libmpi_abi.so.0 empty.c
+
+front mpich libmpi.so.12
+for name in mpich mpicxx mpichcxx mpifort mpichfort; do companion "lib$name.so.12" empty.c; done
+
+front openmpi libmpi.so.40
+companion libmpi_cxx.so.40 openmpi_cxx.c
+
+"$built/anympi-generator" >"$stage/include/anympi/mpi.h"
+install -m 644 "$root/shim/anympi.h" "$stage/include/anympi"
+install "$built/anympi" "$stage/bin"
 for name in anympi-cc anympi-c++; do
-    install "$root/scripts/wrappers/compiler.sh" "$prefix/bin/$name"
+    install "$root/scripts/wrappers/compiler.sh" "$stage/bin/$name"
 done
+sed "s/@VERSION@/$("$built/anympi" --version | cut -d' ' -f2)/" \
+    "$root/scripts/wrappers/anympi.pc.in" >"$stage/lib/pkgconfig/anympi.pc"
+
+# Running programs keep the files that they have mapped, since each is removed and not written into.
+mkdir -p "$prefix"
+cp -RP --remove-destination "$stage"/* "$prefix/"

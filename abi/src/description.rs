@@ -11,6 +11,8 @@ pub struct Description {
     pub limits: Limits,
     /// Datatypes that only releases with `MPI_Abi_get_fortran_info` can be asked about.
     pub recent_datatypes: &'static [Datatype],
+    /// Datatypes that have a value here although no library with this ABI has them.
+    pub foreign_datatypes: &'static [Datatype],
     /// Every description lists these in the same order.
     pub handles: &'static [Named<HandleKind>],
     pub sentinels: &'static [Named<SentinelKind>],

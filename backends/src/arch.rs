@@ -8,9 +8,10 @@ use object::elf;
 pub const ELF_MACHINE: u16 = elf::EM_X86_64;
 /// Debian's folder for libraries, under `lib`.
 pub const MULTIARCH: &str = "x86_64-linux-gnu";
+pub const CALL_RELOCATION: u32 = elf::R_X86_64_JUMP_SLOT;
 /// The relocations that store a symbol's address.
 pub const ADDRESS_RELOCATIONS: [u32; 3] =
-    [elf::R_X86_64_JUMP_SLOT, elf::R_X86_64_GLOB_DAT, elf::R_X86_64_64];
+    [CALL_RELOCATION, elf::R_X86_64_GLOB_DAT, elf::R_X86_64_64];
 
 pub const TRAMPOLINE_BYTES: usize = 16;
 
@@ -21,6 +22,14 @@ pub fn trampoline(distance: usize) -> [u8; TRAMPOLINE_BYTES] {
     let [e, f, g, h] = (distance as u32 + 8 - 13).to_le_bytes();
     // mov r8, [rip + ..]; jmp [rip + ..]; int3
     [0x4c, 0x8b, 0x05, a, b, c, d, 0xff, 0x25, e, f, g, h, 0xcc, 0xcc, 0xcc]
+}
+
+/// The body of a naked function that is another function.
+#[macro_export]
+macro_rules! jump_to {
+    ($function:path) => {
+        ::core::arch::naked_asm!("jmp {}", sym $function)
+    };
 }
 
 /// The body of a naked function that jumps through one slot of a table.

@@ -13,6 +13,8 @@ use std::path::Path;
 /// Every front exports this, so that none is taken for a backend.
 pub const FRONT_MARK: &str = "anympi_front";
 
+const COMPANION_MARK: &str = "anympi_companion";
+
 type Header = FileHeader64<Endian>;
 const ENDIAN: Endian = object::LittleEndian;
 
@@ -40,6 +42,13 @@ impl Elf {
         // The section table is last, so this also catches a truncated file, which kills `dlopen`.
         file.header()?.sections(ENDIAN, &file.0)?;
         Ok(file)
+    }
+
+    /// Opens a file, unless it is one of our fronts or of their companions.
+    pub fn open_backend(path: &Path) -> Result<Self, Problem> {
+        let file = Self::open(path)?;
+        let is_ours = file.has_export(FRONT_MARK) || file.has_export(COMPANION_MARK);
+        if is_ours { Err(Problem::OwnFront) } else { Ok(file) }
     }
 
     fn header(&self) -> object::Result<&Header> {
@@ -76,11 +85,21 @@ impl Elf {
     }
 
     /// The strings of the dynamic section's entries with this tag, such as `DT_NEEDED`.
-    pub fn dynamic_strings(&self, tag: u32) -> Vec<&OsStr> {
+    fn dynamic_strings(&self, tag: u32) -> Vec<&OsStr> {
         let Some((section, strings)) = self.section(elf::SHT_DYNAMIC) else { return Vec::new() };
         let entries: &[elf::Dyn64<Endian>] = section.data_as_array(ENDIAN, &self.0).unwrap_or(&[]);
         let tagged = entries.iter().filter(|entry| entry.d_tag(ENDIAN) == u64::from(tag));
         tagged.map(|entry| OsStr::from_bytes(string(strings, entry.d_val(ENDIAN)))).collect()
+    }
+
+    pub fn needed(&self) -> Vec<&OsStr> {
+        self.dynamic_strings(elf::DT_NEEDED)
+    }
+
+    /// Its RPATH and RUNPATH, as they are written.
+    pub fn run_path(&self) -> String {
+        let paths = [elf::DT_RPATH, elf::DT_RUNPATH].map(|tag| self.dynamic_strings(tag)).concat();
+        paths.join(OsStr::new(":")).to_string_lossy().into()
     }
 
     pub fn soname(&self) -> Option<&OsStr> {

@@ -28,14 +28,14 @@ fn open(path: &Path, flags: c_int) -> Result<rebind::Handle, String> {
 
 impl Library {
     /// Loads the backend so that it never sees the front's symbols.
-    pub fn load(choice: &Choice, front_soname: &str) -> Result<Self, Error> {
-        let shares_soname = choice.inspect()?.soname().is_some_and(|name| name == front_soname);
+    pub fn load(choice: &Choice) -> Result<Self, Error> {
+        let soname = choice.inspect()?.soname().unwrap_or_default().to_owned();
         for path in settings::paths("ANYMPI_PRELOAD") {
             open(&path, dl::RTLD_GLOBAL).map_err(|reason| Error::Preload { path, reason })?;
         }
-        // Its plugins ask for that soname and get the front, so they find the rest only globally.
-        let scope = if shares_soname { dl::RTLD_GLOBAL } else { dl::RTLD_LOCAL };
-        let opened = rebind::isolate(scope, || open(&choice.path, scope).map_err(Problem::Refused));
+        let opened = rebind::isolate(soname, || {
+            open(&choice.path, dl::RTLD_LOCAL).map_err(Problem::Refused)
+        });
         let identified = opened.and_then(|handle| Self::identify(&choice.path, handle));
         identified.map_err(|problem| choice.unusable(problem))
     }

@@ -1,6 +1,6 @@
 //! Chooses the backend's file. No library is loaded here: loading a wrong one cannot be undone.
 
-use crate::elf::{Elf, FRONT_MARK};
+use crate::elf::Elf;
 use crate::launcher::{self, Launch, Style};
 use crate::settings::{self, Log};
 use crate::{Error, Family, Problem, Vendor, arch, rebind};
@@ -22,25 +22,26 @@ impl Choice {
 
     /// Opens the file, unless it cannot be a backend.
     pub fn inspect(&self) -> Result<Elf, Error> {
-        inspect(&self.path).map_err(|problem| self.unusable(problem))
+        Elf::open_backend(&self.path).map_err(|problem| self.unusable(problem))
     }
 }
 
-fn inspect(path: &Path) -> Result<Elf, Problem> {
-    let file = Elf::open(path)?;
-    if file.has_export(FRONT_MARK) { Err(Problem::OwnFront) } else { Ok(file) }
-}
-
-/// Chooses by `setting`, which `origin` names in messages, or else by the surroundings.
-pub fn choose(setting: Option<&OsStr>, origin: &str, log: Log) -> Result<Choice, Error> {
+/// Chooses by `setting`, which `origin` names in messages, or else by the surroundings. `home` is the
+/// prefix that anympi is installed in.
+pub fn choose(
+    setting: Option<&OsStr>,
+    origin: &str,
+    home: &Path,
+    log: Log,
+) -> Result<Choice, Error> {
     let launch = Launch::detect();
     let mut search = Search { vendor: None, tried: Vec::new(), log };
-    let Some(setting) = setting else { return search.surroundings(launch.as_ref()) };
+    let Some(setting) = setting else { return search.surroundings(launch.as_ref(), home) };
     let reason = format!("{origin} is {}", setting.display());
 
     search.vendor = setting.to_str().and_then(Vendor::by_name);
     if search.vendor.is_some() {
-        return search.surroundings(launch.as_ref());
+        return search.surroundings(launch.as_ref(), home);
     }
     let path = Path::new(setting);
     if path.is_dir() {
@@ -75,12 +76,19 @@ struct Search {
 }
 
 impl Search {
-    fn surroundings(&mut self, launch: Option<&Launch>) -> Result<Choice, Error> {
+    fn surroundings(&mut self, launch: Option<&Launch>, home: &Path) -> Result<Choice, Error> {
         // A named vendor overrules the launcher, so that a mismatch is reported as such.
         let style = launch.and_then(|launch| launch.style).filter(|_| self.vendor.is_none());
         if let Some(program) = launch.and_then(|launch| launch.program.as_ref()) {
             let reason = format!("started by {}", program.display());
             if let Some(choice) = self.beside(program, style, &reason) {
+                return Ok(choice);
+            }
+        }
+        // A Python environment's own MPI comes first, as it would if the environment were active.
+        if home.join("pyvenv.cfg").exists() {
+            let reason = "it is in anympi's Python environment";
+            if let Some(choice) = self.among(&library_folders(home), style, reason) {
                 return Ok(choice);
             }
         }
@@ -122,7 +130,7 @@ impl Search {
     }
 
     fn objection(&self, path: &Path, style: Option<Style>) -> Option<String> {
-        let file = match inspect(path) {
+        let file = match Elf::open_backend(path) {
             Ok(file) => file,
             Err(problem) => return Some(problem.to_string()),
         };
@@ -154,7 +162,8 @@ impl Search {
 /// The files in `folders` that are named as MPI libraries are.
 pub fn candidates(folders: &[PathBuf]) -> impl Iterator<Item = PathBuf> {
     let named = folders.iter().flat_map(|folder| Family::FILE_NAMES.map(|name| folder.join(name)));
-    named.filter(|path| path.exists()).map(|path| std::path::absolute(&path).unwrap_or(path))
+    let present = named.filter(|path| path.exists()).map(through_linker_script);
+    present.map(|path| std::path::absolute(&path).unwrap_or(path))
 }
 
 /// Where an installation may keep its libraries.
@@ -175,4 +184,10 @@ pub fn loader_folders() -> Vec<PathBuf> {
         }
     }
     folders
+}
+
+/// The prefix above `lib/anympi/FRONT/`, when this code is part of a front.
+pub fn prefix_of_front() -> PathBuf {
+    let file = rebind::file_containing(prefix_of_front as *const () as usize).unwrap_or_default();
+    Path::new(OsStr::from_bytes(file.to_bytes())).ancestors().nth(4).unwrap_or("/".as_ref()).into()
 }

@@ -29,6 +29,7 @@ pub fn paths(variable: &str) -> Vec<PathBuf> {
 #[derive(Clone, Copy, Default)]
 pub struct Log {
     pub load: bool,
+    pub calls: bool,
 }
 
 impl Log {
@@ -37,11 +38,12 @@ impl Log {
         for word in words("ANYMPI_LOG") {
             match word.as_str() {
                 "load" => log.load = true,
+                "calls" => log.calls = true,
                 _ => {
                     return Err(Error::Setting {
                         variable: "ANYMPI_LOG",
                         value: word,
-                        expected: "load",
+                        expected: "load, calls or both",
                     });
                 }
             }

@@ -21,7 +21,10 @@ pub struct Abi {
     #[serde(default)]
     pub recent_datatypes: Vec<String>,
     #[serde(default)]
-    pub removed: Vec<String>,
+    pub vendor_datatypes: Vec<String>,
+    /// By kind of handle, where predefined handles are the addresses of objects.
+    #[serde(default)]
+    pub object_bytes: IndexMap<String, usize>,
     /// Only where a handle's Fortran integer is not the handle itself.
     #[serde(default)]
     pub integers: IndexMap<String, i32>,
@@ -121,6 +124,16 @@ impl Abi {
         })
     }
 
+    /// The kind, name and symbol of each predefined handle that is the address of an object.
+    pub fn objects(&self) -> impl Iterator<Item = (&str, &str, &str)> {
+        self.handles.iter().flat_map(|(kind, table)| {
+            table.iter().filter_map(move |(name, value)| match value {
+                Value::AddressOf(symbol) => Some((kind.as_str(), name.as_str(), symbol.as_str())),
+                _ => None,
+            })
+        })
+    }
+
     fn check_values(&self, is_standard: bool) -> Result<(), (String, String)> {
         for (section, _, table) in self.tables() {
             for (position, (name, value)) in table.iter().enumerate() {
@@ -153,9 +166,12 @@ impl Abi {
         if let Some((table, name)) = theirs.iter().find(|name| !ours.contains(name)) {
             return Err((name.to_string(), format!("is missing from [{table}]")));
         }
-        for (name, value) in self.handles.values().flatten() {
-            if matches!(value, Value::AddressOf(_)) && !self.integers.contains_key(name) {
-                return Err((name.clone(), "is missing from [integers]".into()));
+        for (kind, name, _) in self.objects() {
+            if !self.integers.contains_key(name) {
+                return Err((name.into(), "is missing from [integers]".into()));
+            }
+            if !self.object_bytes.contains_key(kind) {
+                return Err((kind.into(), "is missing from [object_bytes]".into()));
             }
         }
         let is_datatype = |name: &&String| self.handles["datatype"].contains_key(*name);

@@ -21,6 +21,7 @@ const CONDITIONS: &[(&str, usize)] = &[
     ("at_leaf", 2),
     ("is_rank", 2),
     ("takes_part", 1),
+    ("contributes", 1),
     ("not_in_place", 1),
     ("has_operand", 1),
 ];

@@ -33,6 +33,9 @@ struct SearchEntry {
 }
 
 impl Handle {
+    /// Stands for the global scope.
+    pub(super) const GLOBAL: Self = Self(0);
+
     pub(crate) fn new(raw: *mut c_void) -> Self {
         Self(raw as usize)
     }

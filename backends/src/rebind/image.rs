@@ -1,6 +1,5 @@
 //! A library as it lies in memory, and the rewriting of its relocations.
 
-use crate::arch;
 use libc::{Elf64_Phdr, Elf64_Sym};
 use object::elf;
 use std::ffi::{CStr, CString, c_char, c_int, c_void};
@@ -94,8 +93,12 @@ impl Image {
         unsafe { std::slice::from_raw_parts(start, bytes / size_of::<Relocation>()) }
     }
 
-    /// Binds each symbol for which `target` gives an address to that address.
-    pub fn rewrite(&self, target: impl Fn(&CStr) -> Option<usize>) -> std::io::Result<()> {
+    /// Binds each symbol for which `target` gives an address to that address, in relocations of `kinds`.
+    pub fn rewrite(
+        &self,
+        kinds: &[u32],
+        mut target: impl FnMut(&CStr) -> Option<usize>,
+    ) -> std::io::Result<()> {
         let symbols = self.address::<Elf64_Sym>(elf::DT_SYMTAB);
         let Some((symbols, strings)) = symbols.zip(self.address::<c_char>(elf::DT_STRTAB)) else {
             return Ok(());
@@ -104,7 +107,7 @@ impl Image {
         let calls = self.relocations(elf::DT_JMPREL, elf::DT_PLTRELSZ);
         let mut changes = Vec::new();
         for relocation in data.iter().chain(calls) {
-            if !arch::ADDRESS_RELOCATIONS.contains(&relocation.kind) {
+            if !kinds.contains(&relocation.kind) {
                 continue;
             }
             // SAFETY: a relocation of these kinds names a symbol of this library's table.

@@ -4,6 +4,7 @@
 //!
 //! `RTLD_DEEPBIND` would do the same, but breaks `environ`, preloaded allocators and ASan.
 
+mod exposure;
 mod handle;
 mod image;
 mod plugins;
@@ -13,12 +14,13 @@ pub use handle::{Handle, program_search_path};
 pub(crate) use image::loaded_files;
 pub use image::page_size;
 
-use crate::Problem;
+use crate::{Problem, arch};
 use image::Image;
-use std::ffi::{CStr, c_int};
+use std::ffi::{CStr, OsString};
 use std::sync::OnceLock;
 
-static BACKEND: OnceLock<Handle> = OnceLock::new();
+/// With its soname.
+static BACKEND: OnceLock<(Handle, OsString)> = OnceLock::new();
 
 /// The names that a front, a program's copy of a front's data, or a profiling tool may define.
 fn may_collide(name: &CStr) -> bool {
@@ -35,33 +37,24 @@ fn may_collide(name: &CStr) -> bool {
     STARTS.iter().any(|start| name.to_bytes().starts_with(start.as_bytes()))
 }
 
-/// Runs `open`, which loads the backend with `scope`, and rebinds all that it has brought in.
+/// Runs `open`, which loads the backend, and rebinds all that it has brought in.
 pub(crate) fn isolate(
-    scope: c_int,
+    soname: OsString,
     open: impl FnOnce() -> Result<Handle, Problem>,
 ) -> Result<Handle, Problem> {
-    keep_front_first(scope);
     let mut before = Image::loaded();
     let backend = open()?;
-    BACKEND.get_or_init(|| backend);
+    BACKEND.get_or_init(|| (backend, soname));
     // The backend is ours to rebind even if the program has opened it already.
     before.retain(|image| image.dynamic != backend.dynamic());
     rebind_new(backend, &before).map_err(Problem::Rebind)?;
     Ok(backend)
 }
 
-/// A global backend would capture the MPI calls of libraries that found a local front. Open MPI 4
-/// makes itself global, by opening its plugins so.
-fn keep_front_first(flags: c_int) {
-    if flags & libc::RTLD_GLOBAL != 0 {
-        Handle::containing(keep_front_first as *const () as usize, libc::RTLD_GLOBAL);
-    }
-}
-
 /// Rebinds `opened` and its dependencies, except for those that were loaded `before`: they are the
 /// program's own, or done already.
 fn rebind_new(opened: Handle, before: &[Image]) -> std::io::Result<()> {
-    let Some(backend) = BACKEND.get() else { return Ok(()) };
+    let Some((backend, _)) = BACKEND.get() else { return Ok(()) };
     let mut new = Image::loaded();
     new.retain(|image| before.iter().all(|old| old.dynamic != image.dynamic));
     let mut pending = vec![opened.dynamic()];
@@ -71,7 +64,8 @@ fn rebind_new(opened: Handle, before: &[Image]) -> std::io::Result<()> {
         };
         let image = new.swap_remove(position);
         pending.extend(image.needed().filter_map(Handle::dynamic_of_loaded));
-        image.rewrite(|name| match name {
+        exposure::note_rebound(&image);
+        image.rewrite(&arch::ADDRESS_RELOCATIONS, |name| match name {
             _ if name == c"dlopen" => Some(plugins::dlopen as *const () as usize),
             _ if may_collide(name) => backend.symbol(name).map(|address| address.as_ptr() as usize),
             _ => None,

@@ -17,17 +17,31 @@ unsafe extern "C" fn open_for(name: *const c_char, flags: c_int, caller: usize) 
     let located = (!name.is_null()).then(|| locate(unsafe { CStr::from_ptr(name) }, caller));
     let located =
         located.flatten().and_then(|path| CString::new(path.into_os_string().into_vec()).ok());
-    super::keep_front_first(flags);
+    let name = located.as_deref().map_or(name, CStr::as_ptr);
+    // SAFETY: as above.
+    if !name.is_null() && needs_backend(unsafe { CStr::from_ptr(name) }) {
+        super::exposure::make_backend_global().unwrap_or_else(give_up);
+    }
     let before = Image::loaded();
     // SAFETY: as above.
-    let opened = unsafe { libc::dlopen(located.as_deref().map_or(name, CStr::as_ptr), flags) };
-    if !opened.is_null()
-        && let Err(error) = super::rebind_new(Handle::new(opened), &before)
-    {
-        settings::say(format_args!("cannot redirect the references of a plugin to MPI: {error}"));
-        std::process::abort();
+    let opened = unsafe { libc::dlopen(name, flags) };
+    if !opened.is_null() {
+        super::rebind_new(Handle::new(opened), &before).unwrap_or_else(give_up);
     }
     opened
+}
+
+fn give_up(error: std::io::Error) {
+    settings::say(format_args!("cannot redirect the references of a plugin to MPI: {error}"));
+    std::process::abort();
+}
+
+fn needs_backend(plugin: &CStr) -> bool {
+    let needs = |soname: &OsStr| {
+        let file = crate::elf::Elf::open(Path::new(OsStr::from_bytes(plugin.to_bytes())));
+        file.is_ok_and(|file| file.needed().contains(&soname))
+    };
+    !super::exposure::is_backend_global() && super::BACKEND.get().is_some_and(|it| needs(&it.1))
 }
 
 /// `dlopen` uses the run path and the `$ORIGIN` of its caller, which is now us. This gives the file

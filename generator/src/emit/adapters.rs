@@ -22,7 +22,9 @@ pub fn adapters(spec: &Spec) -> TokenStream {
         adapter(function, hand_written(function, quote!(crate::own::completion::#name)))
     });
     let fallbacks = all().filter_map(|function| Some(adapter(function, fallback(spec, function)?)));
+    let traced = all().map(super::tracers::tracer);
     quote! {
+        pub mod traced { use super::*; #(#traced)* }
         pub mod served { use super::*; #(#served)* }
         pub mod own { use super::*; #(#own)* }
         pub mod fallback { use super::*; #(#fallbacks)* }

@@ -114,6 +114,7 @@ fn description(standard: &Abi, abi: &Abi) -> TokenStream {
     let crate::abi::InfoLimits { longest_key, longest_value, empty_values } = info;
     let (limits, values) = (abi.limits.keys().map(|name| rust::snake(name)), abi.limits.values());
     let recent = abi.recent_datatypes.iter().map(|name| ident(name));
+    let vendor_only = abi.vendor_datatypes.iter().map(|name| ident(name));
     let handles = named(&standard.handles, &abi.handles, abi, quote!(HandleKind));
     let sentinels = named(&standard.sentinels, &abi.sentinels, abi, quote!(SentinelKind));
     let constants =
@@ -131,6 +132,7 @@ fn description(standard: &Abi, abi: &Abi) -> TokenStream {
             },
             limits: Limits { #(#limits: #values),* },
             recent_datatypes: &[#(#recent),*],
+            foreign_datatypes: &[#(#vendor_only),*],
             handles: #handles,
             sentinels: #sentinels,
             constants: &[#(#constants),*],

@@ -1,4 +1,4 @@
-//! The list of a front's exported functions.
+//! The list of a front's exported functions and predefined objects.
 
 use super::rust::{self, ident};
 use crate::Spec;
@@ -21,5 +21,13 @@ pub fn exports(spec: &Spec, front: &str) -> TokenStream {
         let (first_call, slot) = (rust::snake(&function.name), Literal::usize_unsuffixed(slot));
         quote!(#slot #first_call [#(#names)*])
     });
-    quote!(anympi_hub::exports! { #(#slots)* })
+    let abi = spec.abi(front).expect("the front names an ABI of the spec");
+    let objects = abi.objects().map(|(kind, _, symbol)| {
+        let (symbol, bytes) = (ident(symbol), Literal::usize_unsuffixed(abi.object_bytes[kind]));
+        quote!(#symbol #bytes)
+    });
+    let objects: Vec<_> = objects.collect();
+    let objects =
+        (!objects.is_empty()).then(|| quote!(objects! { PREDEFINED_OBJECTS: #(#objects)* }));
+    quote!(anympi_hub::exports! { #(#slots)* } #objects)
 }

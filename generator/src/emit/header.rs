@@ -3,7 +3,7 @@
 use crate::Spec;
 use crate::abi::Abi;
 use crate::function::{Function, Param};
-use crate::kind::{self, Class};
+use crate::kind::{self, Class, Kind};
 
 pub fn header(spec: &Spec) -> String {
     let callbacks = spec.callbacks.iter().map(|callback| {
@@ -27,35 +27,48 @@ fn define(name: &str, c_type: &str, value: i64) -> String {
     }
 }
 
-fn constants(standard: &Abi) -> String {
-    let kinds = kind::all(standard);
-    let mut text = String::new();
-    for (section, kind_name, table) in standard.tables() {
+/// The name, C type and value of every constant, in the header's order.
+pub fn all_constants(standard: &Abi) -> Vec<(&str, String, i64)> {
+    let (kinds, mut all) = (kind::all(standard), Vec::new());
+    for (_, kind_name, table) in standard.tables() {
         let kind = kinds.iter().find(|kind| kind.name == kind_name).expect("tables have kinds");
-        let current = table.iter().filter(|(name, _)| !standard.removed.contains(name));
-        let values = current.map(|(name, value)| (name, value.number().unwrap_or_default()));
         let c_type = if kind.is_address() { format!("{} *", kind.c) } else { kind.c.clone() };
-        text += "\n";
-        if section == "handles" {
-            text += &format!("typedef struct MPI_ABI_{} *{c_type};\n", kind.rust);
-        }
-        if kind.class == Class::Constant && c_type != "int" {
-            let members: Vec<_> =
-                values.map(|(name, value)| format!("    {name} = {value}")).collect();
-            text += &format!("typedef enum {c_type} {{\n{}\n}} {c_type};\n", members.join(",\n"));
-        } else {
-            text.extend(values.map(|(name, value)| define(name, &c_type, value)));
+        let current = table.iter().filter(|(name, _)| !standard.vendor_datatypes.contains(name));
+        all.extend(current.map(|(name, value)| {
+            (name.as_str(), c_type.clone(), value.number().unwrap_or_default())
+        }));
+    }
+    all.extend(
+        standard.limits.iter().map(|(name, &value)| (name.as_str(), "int".into(), value as i64)),
+    );
+    let others = standard.shared.iter().chain(&standard.header);
+    all.extend(others.map(|(name, (c_type, value))| (name.as_str(), c_type.clone(), *value)));
+    all
+}
+
+fn constants(standard: &Abi) -> String {
+    let (kinds, mut text) = (kind::all(standard), String::from("\n"));
+    for kind in kinds.iter().filter(|kind| standard.handles.contains_key(&kind.name)) {
+        if !text.contains(&format!("*{};", kind.c)) {
+            text += &format!("typedef struct MPI_ABI_{} *{};\n", kind.rust, kind.c);
         }
     }
-    text += "\n";
-    text.extend(standard.limits.iter().map(|(name, value)| define(name, "int", *value as i64)));
-    text += "\n";
-    let others = standard.shared.iter().chain(&standard.header);
-    text.extend(others.map(|(name, (c_type, value))| define(name, c_type, *value)));
+    for group in all_constants(standard).chunk_by(|one, next| one.1 == next.1) {
+        let c_type = &group[0].1;
+        let is_enum = |kind: &Kind| kind.class == Class::Constant && kind.c == *c_type;
+        text += "\n";
+        if c_type != "int" && kinds.iter().any(is_enum) {
+            let members: Vec<_> =
+                group.iter().map(|(name, _, value)| format!("    {name} = {value}")).collect();
+            text += &format!("typedef enum {c_type} {{\n{}\n}} {c_type};\n", members.join(",\n"));
+        } else {
+            text.extend(group.iter().map(|(name, _, value)| define(name, c_type, *value)));
+        }
+    }
     text
 }
 
-fn prototype(function: &Function, name: &str) -> String {
+pub fn prototype(function: &Function, name: &str) -> String {
     let mut params: Vec<_> = function.params.iter().map(declaration).collect();
     if function.traits.variadic {
         params.push("...".into());

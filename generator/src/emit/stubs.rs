@@ -110,6 +110,11 @@ fn input(function: &Function, param: &Param, body: &mut Body) -> TokenStream {
         // A constant goes from one side to the other in a single step.
         let crossed = format_ident!("inner_{name}");
         body.decode.extend(quote!(let (#crossed, #name) = (#name.cross(), #name.decode());));
+        if param.when.is_some() {
+            let significant = rust::significant(param, attempt);
+            body.prepare
+                .extend(quote!(let #crossed = if #significant { #crossed } else { unread() };));
+        }
         return quote!(#crossed);
     }
     body.decode.extend(quote!(let #name = #name.decode();));

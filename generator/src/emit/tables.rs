@@ -22,6 +22,7 @@ pub fn tables(spec: &Spec) -> TokenStream {
     let every = entries(|function| Some(stub(function)));
     let hot = entries(|function| function.traits.hot.then(|| stub(function)));
     let served = entries(|f| (f.traits.role != Role::Translated).then(|| adapter(f, "served")));
+    let traced = entries(|function| Some(adapter(function, "traced")));
     let own = entries(|function| function.given_requests().map(|_| adapter(function, "own")));
     let fallbacks = entries(|function| {
         let is_alias = matches!(function.traits.fallback, Fallback::As(_));
@@ -36,6 +37,7 @@ pub fn tables(spec: &Spec) -> TokenStream {
         pub static ALL: [Function; COUNT] = [#(Function::#variants),*];
         pub static FACTS: [Facts; COUNT] = [#(#facts),*];
         pub static SERVED: [Entry; COUNT] = #served;
+        pub static TRACED: [Entry; COUNT] = #traced;
         pub static OWN: [Entry; COUNT] = #own;
         pub static FALLBACKS: [Entry; COUNT] = #fallbacks;
         pub const fn backend_stubs<O: Side, I: Side>() -> [Entry; COUNT] { #to_backend }
@@ -85,5 +87,7 @@ fn facts(function: &Function) -> TokenStream {
         Fallback::Repeats(_) => quote!(Relation::MpixTwin),
         _ => quote!(Relation::None),
     };
-    quote!(Facts { name: #name, errors: #errors, relation: #relation })
+    let needs_backend = function.traits.role != Role::Local
+        && matches!(function.traits.fallback, Fallback::Unsupported | Fallback::FillLarge);
+    quote!(Facts { name: #name, errors: #errors, relation: #relation, needs_backend: #needs_backend })
 }

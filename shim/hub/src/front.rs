@@ -2,18 +2,18 @@
 
 use crate::generated::{all_stubs, hot_stubs};
 use crate::side::{Backend, Canonical, Dialect, Side};
-use crate::table::{ALL, BACKEND, COUNT, Entry, Function, HUB};
+use crate::table::{ALL, BACKEND, COUNT, ENTRANCE, Entry, Function};
 use crate::{abi, start};
 use anympi_backends::Family;
 use std::sync::atomic::{AtomicPtr, Ordering};
 
 pub use crate::datatypes::Rule;
 pub use crate::served::gpu;
+pub use crate::start::library;
 
 /// How a front behaves, beyond the values of its ABI.
 pub struct Manner {
     pub family: Family,
-    pub soname: &'static str,
     pub extents: Rule,
     /// What `MPI_Get_version` answers.
     pub version: [i32; 2],
@@ -46,10 +46,60 @@ fn translating<F: Front>(function: Function) -> Entry {
         Family::OpenMpi => &const { hot_stubs::<F, Backend<abi::OpenMpi>>() },
         Family::Standard => &const { hot_stubs::<F, Backend<abi::Standard>>() },
     };
-    let is_plain = start::has(function) && HUB.entry(function) == BACKEND.entry(function);
+    let is_plain = start::has(function) && ENTRANCE.entry(function) == BACKEND.entry(function);
     let fused = fused[function as usize].given().filter(|_| is_plain);
     let to_hub: &[Entry; COUNT] = &const { all_stubs::<F, Canonical>() };
     fused.unwrap_or(to_hub[function as usize])
+}
+
+/// How a function is served, with the values of `anympi.h`.
+#[repr(C)]
+pub enum Service {
+    Absent,
+    Native,
+    FilledIn,
+}
+
+pub fn service(function: Function) -> Service {
+    match start::has(function) {
+        true => Service::Native,
+        false if function.facts().needs_backend => Service::Absent,
+        false => Service::FilledIn,
+    }
+}
+
+/// The backend can only be asked once it is initialised.
+pub fn is_supported(datatype: abi::Datatype) -> Option<bool> {
+    use abi::{Handle, HandleKind, STANDARD};
+    let is_named = STANDARD.handle(datatype.0).is_some_and(|it| it.kind == HandleKind::Datatype);
+    let is_datatype = datatype != abi::MPI_DATATYPE_NULL && (is_named || !datatype.is_predefined());
+    let has_started = crate::served::lifecycle::has_started();
+    has_started.then(|| is_datatype && !crate::datatypes::is_absent(datatype))
+}
+
+/// The attribute callback that copies a value. It has the same arguments in every ABI.
+pub unsafe extern "C" fn duplicate_attribute(
+    _object: usize,
+    _keyval: i32,
+    _extra_state: usize,
+    value: usize,
+    copy: *mut usize,
+    flag: *mut i32,
+) -> i32 {
+    (*copy, *flag) = (value, 1);
+    0
+}
+
+/// Exports `$function` under each of the names.
+#[macro_export]
+macro_rules! aliases {
+    ($function:path: $($name:ident)*) => {$(
+        #[unsafe(naked)]
+        #[unsafe(no_mangle)]
+        unsafe extern "C" fn $name() {
+            $crate::backends::jump_to!($function)
+        }
+    )*};
 }
 
 /// The table that a front's exports jump through.

@@ -88,9 +88,11 @@ impl Blocks {
         }
         counts.iter().try_for_each(|&count| positive(count).map(drop))?;
         match unit {
-            Unit::Each(datatypes) => {
-                blocks.wrap_each(counts, places, argument::slice(datatypes, length, "datatypes")?)?
-            }
+            Unit::Each(datatypes) => blocks.wrap_each(
+                counts,
+                places,
+                argument::slice(datatypes, length, "datatypes")?,
+            )?,
             Unit::Common(datatype) => blocks.enlarge_unit(counts, places, datatype)?,
             Unit::Fixed => return Err(beyond_backend("a block has more than 2^31 - 1 elements")),
         }
@@ -101,7 +103,8 @@ impl Blocks {
     fn scale(&mut self, counts: &[Count], places: &[Aint], group: Count) -> bool {
         self.counts = all_narrowed(counts.iter().map(|count| count / group));
         // Where nothing is moved, the place means nothing.
-        let used = places.iter().zip(counts).map(|(&place, &count)| place as Count * count.signum());
+        let used =
+            places.iter().zip(counts).map(|(&place, &count)| place as Count * count.signum());
         self.displacements = all_narrowed(used.map(|place| place / group));
         self.counts.is_some() && self.displacements.is_some()
     }

@@ -18,10 +18,11 @@ mod large;
 mod own;
 mod served;
 mod shape;
-mod shared;
+pub mod shared;
 pub mod side;
 mod start;
 pub mod table;
+mod trace;
 mod trampoline;
 
 pub use anympi_abi as abi;

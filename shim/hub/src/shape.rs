@@ -81,6 +81,12 @@ pub fn takes_part(root: Rank) -> Result<bool> {
     Ok(root != MPI_PROC_NULL)
 }
 
+/// False in the root's group of an intercommunicator.
+#[inline(always)]
+pub fn contributes(root: Rank) -> Result<bool> {
+    Ok(root.0 >= 0)
+}
+
 pub fn not_in_place(buffer: CollectiveBuffer) -> Result<bool> {
     Ok(buffer != MPI_IN_PLACE)
 }

@@ -1,9 +1,9 @@
 //! Loads the backend and fills the tables.
 
 use crate::front::Manner;
-use crate::generated::{FALLBACKS, SERVED, backend_stubs};
+use crate::generated::{FALLBACKS, SERVED, TRACED, backend_stubs};
 use crate::side::{Backend, Canonical, Dialect};
-use crate::table::{ALL, BACKEND, COUNT, Entry, Function, HUB, NATIVE, Relation};
+use crate::table::{ALL, BACKEND, COUNT, ENTRANCE, Entry, Function, HUB, NATIVE, Relation};
 use anympi_abi::{Abi, Mpich, OpenMpi, Standard};
 use anympi_backends::search::{self, Choice};
 use anympi_backends::settings::{self, Log};
@@ -82,26 +82,29 @@ pub fn load(
     static ONCE: Once = Once::new();
     ONCE.call_once(|| {
         prepare();
-        let library = open(manner).unwrap_or_else(|error| stop(error));
+        let log = Log::from_environment().unwrap_or_else(|error| stop(error));
+        let library = open(manner, log).unwrap_or_else(|error| stop(error));
         let backend = match library.family {
             Family::Mpich => connect::<Mpich>(&library),
             Family::OpenMpi => connect::<OpenMpi>(&library),
             Family::Standard => connect::<Standard>(&library),
         };
+        // SAFETY: no export leads to this table yet.
+        unsafe { ENTRANCE.0.settle(|table| *table = if log.calls { TRACED } else { *HUB.0 }) };
         LOADED.get_or_init(|| Loaded { library, manner, front, backend });
         publish();
     });
     None
 }
 
-fn open(manner: &Manner) -> Result<Library, Error> {
-    let log = Log::from_environment()?;
+fn open(manner: &Manner, log: Log) -> Result<Library, Error> {
     crate::datatypes::choose_rule(manner.extents)?;
     neighbours::refuse_other_abis(manner.family)?;
     let setting = settings::value("ANYMPI_BACKEND");
-    let choice = search::choose(setting.as_deref(), "ANYMPI_BACKEND", log)?;
+    let choice =
+        search::choose(setting.as_deref(), "ANYMPI_BACKEND", &search::prefix_of_front(), log)?;
     OPENING.set(Some(choice.clone()));
-    let library = Library::load(&choice, manner.soname);
+    let library = Library::load(&choice);
     OPENING.set(None);
     let library = library?;
     let (front, family) = (manner.family.name(), library.family.name());

@@ -39,13 +39,17 @@ impl Table {
 pub static NATIVE: Table = Table::empty();
 /// A complete MPI in the canonical ABI: the backend's functions translated, or else filled in.
 pub static BACKEND: Table = Table::empty();
-/// The same with the hub's behaviour on top. This is what the fronts call.
+/// The same with the hub's behaviour on top.
 pub static HUB: Table = Table::empty();
+/// What the fronts call: the hub, or the functions that trace each call on its way there.
+pub static ENTRANCE: Table = Table::empty();
 
 pub struct Facts {
     pub name: &'static CStr,
     pub errors: ErrorsGo,
     pub relation: Relation,
+    /// Whether there is no fill-in for it.
+    pub needs_backend: bool,
 }
 
 /// Whose error handler takes a function's errors.

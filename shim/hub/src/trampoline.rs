@@ -51,7 +51,8 @@ fn new_page() -> Result<StepBy<Range<usize>>> {
         if start == libc::MAP_FAILED {
             return Err(failure());
         }
-        std::slice::from_raw_parts_mut(start.cast(), page / TRAMPOLINE_BYTES).fill(trampoline(page));
+        std::slice::from_raw_parts_mut(start.cast(), page / TRAMPOLINE_BYTES)
+            .fill(trampoline(page));
         if libc::mprotect(start, page, libc::PROT_READ | libc::PROT_EXEC) != 0 {
             return Err(failure());
         }

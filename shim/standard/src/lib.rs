@@ -1,10 +1,12 @@
 //! `libmpi_abi.so.1`. Its ABI is the canonical one, so its exports lead straight into the hub.
 
+mod introspection;
+
 use anympi_hub::abi::{MPI_COMM_SELF, STANDARD, Standard};
 use anympi_hub::backends::{Family, Library};
 use anympi_hub::front::{Front, Manner, Rule, TITLE};
 use anympi_hub::side::Side;
-use anympi_hub::table::{Entry, Function, HUB};
+use anympi_hub::table::{ENTRANCE, Entry, Function};
 
 struct ThisFront;
 
@@ -16,7 +18,6 @@ impl Front for ThisFront {
     const DIALECT: &'static Self = &Self;
     const MANNER: &'static Manner = &Manner {
         family: Family::Standard,
-        soname: env!("SONAME"),
         extents: Rule::Padded,
         version: [5, 0],
         default_handlers: &[MPI_COMM_SELF],
@@ -24,7 +25,7 @@ impl Front for ThisFront {
     };
 
     fn export(function: Function) -> Entry {
-        HUB.entry(function)
+        ENTRANCE.entry(function)
     }
 }
 

@@ -66,6 +66,13 @@ pub fn refuse_absent<O: Side>(absent: Datatype, function: Function, object: usiz
     refuse(crate::datatypes::absence(absent), function, object)
 }
 
+/// Stands for a buffer that is ignored. MPICH 4.0 refuses a null pointer there.
+#[inline(always)]
+pub fn unread<I: Side>() -> Raw<I, CollectiveBuffer> {
+    static PLACE: u8 = 0;
+    Raw::new((&raw const PLACE).addr())
+}
+
 pub fn note_comm<I: Side>(new: Comm, parent: Option<Comm>) -> Comm {
     if I::IS_BACKEND {
         fill::identity::note(new, parent);

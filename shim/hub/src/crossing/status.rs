@@ -25,7 +25,7 @@ fn unwritten<S: Side>() -> StatusOn<S> {
     status
 }
 
-/// Copies all but `MPI_ERROR` and what was left unwritten.
+/// Copies all but `MPI_ERROR` and what was left unwritten. Only the empty status defines that field.
 #[inline(always)]
 pub fn copy_status<From: Side, To: Side>(from: &mut StatusOn<From>, to: &mut StatusOn<To>) {
     let (source, tag) = (*from.source(), *from.tag());
@@ -37,6 +37,9 @@ pub fn copy_status<From: Side, To: Side>(from: &mut StatusOn<From>, to: &mut Sta
         }
         if tag != i32::UNWRITTEN {
             *to.tag() = Tag::cross::<From, To>(tag);
+        }
+        if source == MPI_ANY_SOURCE.encode::<From>() && From::extent(from) == Extent::default() {
+            *to.error() = 0;
         }
     }
     To::set_extent(to, From::extent(from));

@@ -9,10 +9,25 @@ use crate::side::{ABSENT, PREDEFINED};
 
 /// The datatypes that `MPI_Abi_get_fortran_info` says a library may lack.
 pub const OPTIONAL: [Datatype; 19] = [
-    MPI_LOGICAL1, MPI_LOGICAL2, MPI_LOGICAL4, MPI_LOGICAL8, MPI_LOGICAL16,
-    MPI_INTEGER1, MPI_INTEGER2, MPI_INTEGER4, MPI_INTEGER8, MPI_INTEGER16,
-    MPI_REAL2, MPI_REAL4, MPI_REAL8, MPI_REAL16,
-    MPI_COMPLEX4, MPI_COMPLEX8, MPI_COMPLEX16, MPI_COMPLEX32, MPI_DOUBLE_COMPLEX,
+    MPI_LOGICAL1,
+    MPI_LOGICAL2,
+    MPI_LOGICAL4,
+    MPI_LOGICAL8,
+    MPI_LOGICAL16,
+    MPI_INTEGER1,
+    MPI_INTEGER2,
+    MPI_INTEGER4,
+    MPI_INTEGER8,
+    MPI_INTEGER16,
+    MPI_REAL2,
+    MPI_REAL4,
+    MPI_REAL8,
+    MPI_REAL16,
+    MPI_COMPLEX4,
+    MPI_COMPLEX8,
+    MPI_COMPLEX16,
+    MPI_COMPLEX32,
+    MPI_DOUBLE_COMPLEX,
 ];
 
 /// C types with the same bytes, as gfortran and g++ lay them out, and at least the same operations.
@@ -62,9 +77,12 @@ pub fn absence(datatype: Datatype) -> Error {
 fn is_present(datatype: Datatype, fortran: Info) -> Result<bool> {
     let name = name_of(datatype);
     let key = CString::new(format!("{}_supported", name.to_lowercase())).unwrap_or_default();
-    let is_recent = backend().description().recent_datatypes.contains(&datatype);
-    let is_offered = info::hint(fortran, &key)?.map_or(!is_recent, |said| *said == *c"true");
-    if !is_offered || PREDEFINED.words[datatype.0] == 0 {
+    let abi = backend().description();
+    let is_recent = abi.recent_datatypes.contains(&datatype);
+    let may_ask = !abi.foreign_datatypes.contains(&datatype)
+        && (!is_recent || has(Function::AbiGetFortranInfo))
+        && info::hint(fortran, &key)?.is_none_or(|said| *said == *c"true");
+    if !may_ask || PREDEFINED.words[datatype.0] == 0 {
         return Ok(false);
     }
     let mut known_as = [0; STANDARD.limits.max_object_name];

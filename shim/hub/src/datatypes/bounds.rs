@@ -24,7 +24,11 @@ pub fn choose_rule(of_front: Rule) -> std::result::Result<(), anympi_backends::E
         "padded" => Rule::Padded,
         "markers" => Rule::Markers,
         other => {
-            return Err(anympi_backends::Error::Setting { variable, value: other.into(), expected });
+            return Err(anympi_backends::Error::Setting {
+                variable,
+                value: other.into(),
+                expected,
+            });
         }
     };
     RULE.get_or_init(|| rule);
@@ -73,7 +77,8 @@ impl Bounds {
     fn pad(&mut self) {
         if let Some((lower, upper)) = &mut self.range {
             let excess = upper.wrapping_sub(*lower) % self.traits.alignment;
-            *upper = upper.wrapping_add(if excess == 0 { 0 } else { self.traits.alignment - excess });
+            *upper =
+                upper.wrapping_add(if excess == 0 { 0 } else { self.traits.alignment - excess });
         }
     }
 
@@ -103,8 +108,10 @@ pub fn of(recipe: &Recipe) -> Result<Member> {
     let empty = || Bounds { rule, range: None, traits: Traits { alignment: 1, is_marked: false } };
     let (numbers, mut bounds) = (&recipe.numbers, empty());
     let first = || Member::of(recipe.members[0]);
-    let marked = |member: Member, lower, extent| {
-        Member { lower, extent, traits: Traits { is_marked: true, ..member.traits } }
+    let marked = |member: Member, lower, extent| Member {
+        lower,
+        extent,
+        traits: Traits { is_marked: true, ..member.traits },
     };
     match recipe.combiner {
         MPI_COMBINER_DUP => return first(),
@@ -112,7 +119,11 @@ pub fn of(recipe: &Recipe) -> Result<Member> {
         MPI_COMBINER_SUBARRAY | MPI_COMBINER_DARRAY => {
             let lists = if recipe.combiner == MPI_COMBINER_SUBARRAY { 3 } else { 1 };
             let (sizes, member) = (&numbers[..numbers.len() / lists], first()?);
-            return Ok(marked(member, 0, sizes.iter().fold(member.extent, |a, b| a.wrapping_mul(*b))));
+            return Ok(marked(
+                member,
+                0,
+                sizes.iter().fold(member.extent, |a, b| a.wrapping_mul(*b)),
+            ));
         }
         MPI_COMBINER_CONTIGUOUS => {
             let member = first()?;
@@ -121,7 +132,8 @@ pub fn of(recipe: &Recipe) -> Result<Member> {
         MPI_COMBINER_VECTOR | MPI_COMBINER_HVECTOR => {
             let (member, mut block) = (first()?, empty());
             block.add(0, numbers[1], member.extent, &member);
-            let stride = numbers[2].wrapping_mul(if recipe.counts_bytes() { 1 } else { member.extent });
+            let stride =
+                numbers[2].wrapping_mul(if recipe.counts_bytes() { 1 } else { member.extent });
             bounds.add(0, if numbers[1] == 0 { 0 } else { numbers[0] }, stride, &block.finish());
         }
         _ => return of_listed_blocks(recipe, bounds),
@@ -162,7 +174,10 @@ fn of_listed_blocks(recipe: &Recipe, mut bounds: Bounds) -> Result<Member> {
 pub fn basic_traits(datatype: Datatype, is_complex: bool) -> Result<Traits> {
     let name = super::name_of(datatype);
     let (size, extent) = (size_of_type(datatype)?, span_of(datatype)?.1);
-    let is_pair = is_complex || name.contains("COMPLEX") || name.ends_with("_INT") || name.starts_with("MPI_2");
+    let is_pair = is_complex
+        || name.contains("COMPLEX")
+        || name.ends_with("_INT")
+        || name.starts_with("MPI_2");
     let alignment = if is_pair { extent / 2 } else { size };
     Ok(Traits { alignment: alignment.max(1), is_marked: false })
 }

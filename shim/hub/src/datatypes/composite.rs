@@ -67,7 +67,9 @@ impl Temporary {
         require(count >= 0, MPI_ERR_COUNT, "a count is negative")?;
         product(count, stride)?;
         if let Some(count) = c_int::fitted(count) {
-            return Self::new(|new| BACKEND.type_create_hvector(count, 1, stride as Aint, member, new));
+            return Self::new(|new| {
+                BACKEND.type_create_hvector(count, 1, stride as Aint, member, new)
+            });
         }
         let chunk = Self::strided(CHUNK, stride, member)?;
         let body = Self::strided(count / CHUNK, CHUNK * stride, chunk.0)?;
@@ -139,15 +141,19 @@ fn darray_selections(recipe: &Recipe) -> Result<Vec<Selection>> {
     let (mut processes, mut rank) = (recipe.integers[0].wide(), recipe.integers[1].wide());
     let dimensions = recipe.integers[2] as usize;
     let select = |dimension| {
-        let [way, argument, grid]: [c_int; 3] = [0, 1, 2].map(|n| recipe.integers[3 + n * dimensions + dimension]);
+        let [way, argument, grid]: [c_int; 3] =
+            [0, 1, 2].map(|n| recipe.integers[3 + n * dimensions + dimension]);
         let (size, grid) = (recipe.numbers[dimension], grid.wide());
-        let is_grid = size > 0 && grid > 0 && processes % grid == 0 && (0..processes).contains(&rank);
+        let is_grid =
+            size > 0 && grid > 0 && processes % grid == 0 && (0..processes).contains(&rank);
         require(is_grid, MPI_ERR_ARG, "the process grid does not fit the size and rank")?;
         processes /= grid;
         let coordinate = rank / processes;
         rank %= processes;
         let length = match (Distribution(way), DistributionArgument(argument)) {
-            (MPI_DISTRIBUTE_NONE, _) => return Ok(Selection { size, start: 0, length: size, period: size }),
+            (MPI_DISTRIBUTE_NONE, _) => {
+                return Ok(Selection { size, start: 0, length: size, period: size });
+            }
             (MPI_DISTRIBUTE_CYCLIC, MPI_DISTRIBUTE_DFLT_DARG) => 1,
             (_, MPI_DISTRIBUTE_DFLT_DARG) => (size + grid - 1) / grid,
             // This undoes the escape of a block size that looks like a canonical constant.

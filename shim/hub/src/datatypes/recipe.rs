@@ -101,7 +101,9 @@ impl Recipe {
                         MPI_COMBINER_INDEXED => {
                             BACKEND.$indexed(c[0], at(1), at(1 + c[0] as usize), old, new)
                         }
-                        MPI_COMBINER_HINDEXED => BACKEND.$hindexed(c[0], at(1), a.as_ptr(), old, new),
+                        MPI_COMBINER_HINDEXED => {
+                            BACKEND.$hindexed(c[0], at(1), a.as_ptr(), old, new)
+                        }
                         MPI_COMBINER_INDEXED_BLOCK => {
                             BACKEND.$indexed_block(c[0], c[1], at(2), old, new)
                         }
@@ -119,7 +121,18 @@ impl Recipe {
                             let list = |which: usize| i[3 + which * i[2] as usize..].as_ptr();
                             let (ways, blocks, grid) = (list(0).cast(), list(1).cast(), list(2));
                             let (size, rank, n) = (i[0], i[1], i[2]);
-                            BACKEND.$darray(size, rank, n, at(0), ways, blocks, grid, order(), old, new)
+                            BACKEND.$darray(
+                                size,
+                                rank,
+                                n,
+                                at(0),
+                                ways,
+                                blocks,
+                                grid,
+                                order(),
+                                old,
+                                new,
+                            )
                         }
                         MPI_COMBINER_RESIZED => BACKEND.$resized(old, a[0], a[1], new),
                         _ => BACKEND.type_dup(old, new),

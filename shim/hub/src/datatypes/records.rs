@@ -77,7 +77,8 @@ pub(super) fn traits_of(datatype: Datatype) -> Result<Traits> {
         let (counts, members) = (counts.as_mut_ptr(), members.as_mut_ptr());
         BACKEND.type_get_contents_c(datatype, i, a, c, d, integers, addresses, counts, members)?;
     }
-    let is_marked = [MPI_COMBINER_RESIZED, MPI_COMBINER_SUBARRAY, MPI_COMBINER_DARRAY].contains(&combiner);
+    let is_marked =
+        [MPI_COMBINER_RESIZED, MPI_COMBINER_SUBARRAY, MPI_COMBINER_DARRAY].contains(&combiner);
     let mut traits = Traits { alignment: 1, is_marked };
     for mut member in members {
         let inherited = traits_of(member)?;
@@ -94,5 +95,6 @@ pub(super) fn traits_of(datatype: Datatype) -> Result<Traits> {
 /// Whether types of this combiner count as predefined.
 fn is_basic(combiner: Combiner) -> bool {
     let fortran = [MPI_COMBINER_F90_REAL, MPI_COMBINER_F90_COMPLEX, MPI_COMBINER_F90_INTEGER];
-    fortran.contains(&combiner) || [MPI_COMBINER_NAMED, MPI_COMBINER_VALUE_INDEX].contains(&combiner)
+    fortran.contains(&combiner)
+        || [MPI_COMBINER_NAMED, MPI_COMBINER_VALUE_INDEX].contains(&combiner)
 }

@@ -85,13 +85,14 @@ pub fn with_message(class: Code, message: String) -> Code {
     }
     let mut all = MESSAGES.lock();
     let messages = all.entry(class).or_default();
-    messages.latest = messages.texts.iter().position(|text| *text == message).unwrap_or_else(|| {
-        let index = messages.written % SLOTS.len();
-        messages.texts.resize(messages.texts.len().max(index + 1), String::new());
-        messages.texts[index] = message;
-        messages.written += 1;
-        index
-    });
+    messages.latest =
+        messages.texts.iter().position(|text| *text == message).unwrap_or_else(|| {
+            let index = messages.written % SLOTS.len();
+            messages.texts.resize(messages.texts.len().max(index + 1), String::new());
+            messages.texts[index] = message;
+            messages.written += 1;
+            index
+        });
     Parts::Message(class, SLOTS.start + messages.latest).code()
 }
 
@@ -150,7 +151,11 @@ pub fn from_backend(word: i32) -> Code {
     // SAFETY: every ABI has these signatures, and none has longer strings.
     unsafe {
         transmute::<Entry, Class>(NATIVE.entry(Function::ErrorClass))(word, &mut class);
-        transmute::<Entry, Text>(NATIVE.entry(Function::ErrorString))(word, text.as_mut_ptr(), &mut 0);
+        transmute::<Entry, Text>(NATIVE.entry(Function::ErrorString))(
+            word,
+            text.as_mut_ptr(),
+            &mut 0,
+        );
     }
     let class = classes.by_own(class).map(|class| Code(class.canonical));
     let text = CStr::from_bytes_until_nul(&text).unwrap_or_default().to_string_lossy();

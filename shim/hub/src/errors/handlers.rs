@@ -55,7 +55,8 @@ pub fn create(kind: HandleKind, function: Callback) -> Result<Errhandler> {
         _: usize,
         handler: usize,
     ) {
-        let object = if object.is_null() { H::NULL.bits() } else { backend().read_handle(H::KIND, object) };
+        let object =
+            if object.is_null() { H::NULL.bits() } else { backend().read_handle(H::KIND, object) };
         if H::KIND == HandleKind::Comm && [MPI_COMM_WORLD.0, MPI_COMM_SELF.0].contains(&object) {
             return DEFERRED.set(Some(Comm(object)));
         }
@@ -66,9 +67,13 @@ pub fn create(kind: HandleKind, function: Callback) -> Result<Errhandler> {
     // SAFETY: each trampoline has the signature that its call asks for.
     let errhandler = output(|new| unsafe {
         match kind {
-            HandleKind::Comm => BACKEND.comm_create_errhandler(bind(on_error::<Comm> as Target)?, new),
+            HandleKind::Comm => {
+                BACKEND.comm_create_errhandler(bind(on_error::<Comm> as Target)?, new)
+            }
             HandleKind::Win => BACKEND.win_create_errhandler(bind(on_error::<Win> as Target)?, new),
-            HandleKind::File => BACKEND.file_create_errhandler(bind(on_error::<File> as Target)?, new),
+            HandleKind::File => {
+                BACKEND.file_create_errhandler(bind(on_error::<File> as Target)?, new)
+            }
             _ => BACKEND.session_create_errhandler(bind(on_error::<Session> as Target)?, new),
         }
     })?;

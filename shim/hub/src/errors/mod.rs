@@ -35,7 +35,11 @@ impl Error {
         match self {
             Self::Raised(code) => code,
             Self::New(new) if function.facts().errors == ErrorsGo::Nowhere => {
-                if codes::is_tool_class(new.0) { new.0 } else { MPI_T_ERR_INVALID }
+                if codes::is_tool_class(new.0) {
+                    new.0
+                } else {
+                    MPI_T_ERR_INVALID
+                }
             }
             Self::New(new) => {
                 let (class, cause) = *new;

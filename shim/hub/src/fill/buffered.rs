@@ -59,7 +59,8 @@ fn with_account<T>(owner: Owner, work: impl FnOnce(&mut Account) -> T) -> T {
 
 impl Account {
     fn room(&self) -> Count {
-        let size = |&(buffer, size): &_| if buffer == MPI_BUFFER_AUTOMATIC { Count::MAX } else { size };
+        let size =
+            |&(buffer, size): &_| if buffer == MPI_BUFFER_AUTOMATIC { Count::MAX } else { size };
         self.buffers.values().map(size).fold(0, Count::saturating_add) - self.used
     }
 
@@ -81,7 +82,11 @@ impl Account {
 
     unsafe fn send(&mut self, copy: Packed, destination: Rank, tag: Tag, comm: Comm) -> Result {
         // One slow message must not keep all later ones, nor each send look at all earlier ones.
-        if self.messages.len() > 2 * self.left_over { self.reap_all() } else { self.reap_oldest() }
+        if self.messages.len() > 2 * self.left_over {
+            self.reap_all()
+        } else {
+            self.reap_oldest()
+        }
         let request = copy.send(destination, tag, comm)?;
         self.sent += 1;
         self.used += copy.length();
@@ -95,7 +100,14 @@ pub unsafe fn send_for_hub(copy: Packed, destination: Rank, tag: Tag, comm: Comm
     with_account(Owner::Hub, |account| account.send(copy, destination, tag, comm))
 }
 
-pub unsafe fn bsend(data: *const c_void, count: impl Number, datatype: Datatype, destination: Rank, tag: Tag, comm: Comm) -> Result {
+pub unsafe fn bsend(
+    data: *const c_void,
+    count: impl Number,
+    datatype: Datatype,
+    destination: Rank,
+    tag: Tag,
+    comm: Comm,
+) -> Result {
     if destination == MPI_PROC_NULL {
         return BACKEND.send_c(data, count.wide(), datatype, destination, tag, comm);
     }
@@ -144,7 +156,9 @@ pub unsafe fn bsend_init(
     let mut held = Held::default();
     held.hold(datatype);
     held.hold(comm);
-    *new = Repeated::request(held, move |_| BACKEND.bsend_c(data, count, datatype, destination, tag, comm));
+    *new = Repeated::request(held, move |_| {
+        BACKEND.bsend_c(data, count, datatype, destination, tag, comm)
+    });
     Ok(())
 }
 
@@ -153,7 +167,10 @@ fn attach(owner: Owner, buffer: AttachedBuffer, size: impl Number) -> Result {
     with_account(owner, |account| match account.buffers.contains_key(&owner) {
         true => Err(Error::new(MPI_ERR_BUFFER, "a buffer is attached already")),
         false if size < 0 => Err(Error::new(MPI_ERR_ARG, "the size is negative")),
-        false => Ok(account.buffers.insert(owner, (buffer, size))).map(drop),
+        false => {
+            account.buffers.insert(owner, (buffer, size));
+            Ok(())
+        }
     })
 }
 
@@ -181,11 +198,13 @@ fn iflush(owner: Owner, new: &mut Request) -> Result {
 }
 
 fn detach<C: Number>(owner: Owner, buffer: &mut AttachedBuffer, size: &mut C) -> Result {
-    let attached = ACCOUNTS.lock().get(&owner.account()).is_some_and(|a| a.buffers.contains_key(&owner));
+    let attached =
+        ACCOUNTS.lock().get(&owner.account()).is_some_and(|a| a.buffers.contains_key(&owner));
     if attached {
         flush(owner)?;
     }
-    let detached = with_account(owner, |account| account.buffers.remove(&owner)).unwrap_or_default();
+    let detached =
+        with_account(owner, |account| account.buffers.remove(&owner)).unwrap_or_default();
     (*buffer, *size) = (detached.0, C::or_undefined(detached.1));
     Ok(())
 }

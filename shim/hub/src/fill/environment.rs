@@ -12,7 +12,8 @@ pub unsafe fn info_create_env(count: c_int, arguments: *mut *mut c_char, new: &m
     let count = if arguments.is_null() { 0 } else { count };
     let words = crate::argument::slice(arguments, count, "argv")?.iter();
     let words: Vec<_> = words.map(|&word| CStr::from_ptr(word).to_bytes()).collect();
-    let bytes = |(key, value): (&CString, &CString)| (key.as_bytes().to_vec(), value.as_bytes().to_vec());
+    let bytes =
+        |(key, value): (&CString, &CString)| (key.as_bytes().to_vec(), value.as_bytes().to_vec());
     let mut entries: Vec<_> = info::read(MPI_INFO_ENV, |all| all.iter().map(bytes).collect())?;
     if let Some((command, rest)) = words.split_first() {
         entries.push((b"command".into(), command.to_vec()));
@@ -23,7 +24,12 @@ pub unsafe fn info_create_env(count: c_int, arguments: *mut *mut c_char, new: &m
 }
 
 /// gfortran's true is 1 and its false 0, in a little-endian integer of any size.
-pub unsafe fn abi_get_fortran_booleans(size: c_int, truth: *mut c_void, falsity: *mut c_void, is_set: &mut c_int) -> Result {
+pub unsafe fn abi_get_fortran_booleans(
+    size: c_int,
+    truth: *mut c_void,
+    falsity: *mut c_void,
+    is_set: &mut c_int,
+) -> Result {
     if ![1, 2, 4, 8, 16].contains(&size) {
         return Err(Error::new(MPI_ERR_ARG, format!("no logical has {size} bytes")));
     }
@@ -57,7 +63,11 @@ pub use t_event_get_num as t_source_get_num;
 pub fn t_category_get_num_events(category: c_int, count: &mut c_int) -> Result {
     let categories = crate::argument::output(|count| BACKEND.t_category_get_num(count))?;
     *count = 0;
-    crate::errors::raised(if (0..categories).contains(&category) { MPI_SUCCESS } else { MPI_T_ERR_INVALID_INDEX })
+    crate::errors::raised(if (0..categories).contains(&category) {
+        MPI_SUCCESS
+    } else {
+        MPI_T_ERR_INVALID_INDEX
+    })
 }
 
 pub fn t_category_get_events(category: c_int, _: c_int, _: *mut c_int) -> Result {

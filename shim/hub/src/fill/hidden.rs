@@ -62,7 +62,13 @@ pub fn world_ranks(group: Group, ranks: &[Rank]) -> Result<Vec<Rank>> {
     // SAFETY: both arrays have this length.
     unsafe {
         let length = ranks.len() as c_int;
-        BACKEND.group_translate_ranks(group, length, ranks.as_ptr(), world.0, found.as_mut_ptr())?;
+        BACKEND.group_translate_ranks(
+            group,
+            length,
+            ranks.as_ptr(),
+            world.0,
+            found.as_mut_ptr(),
+        )?;
     }
     Ok(found)
 }

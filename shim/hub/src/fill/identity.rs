@@ -37,7 +37,8 @@ fn by_parent(parent: Comm) -> u64 {
 fn by_members(comm: Comm) -> Result<u64> {
     let mut members = Vec::new();
     for group in [Members::local(comm)?, Members::peers(comm)?] {
-        let ranks: Vec<_> = (0..output(|size| BACKEND.group_size(group.0, size))?).map(Rank).collect();
+        let ranks: Vec<_> =
+            (0..output(|size| BACKEND.group_size(group.0, size))?).map(Rank).collect();
         members.extend(world_ranks(group.0, &ranks)?);
     }
     members.sort_unstable();

@@ -17,6 +17,10 @@ pub fn forget(request: Request) {
     PERSISTENT.lock().remove(&request);
 }
 
+fn is_empty(status: &Status) -> bool {
+    (status.source, status.tag, status.extent) == (MPI_ANY_SOURCE, MPI_ANY_TAG, Extent::default())
+}
+
 fn state_of(request: Request) -> Result<State> {
     if request.is_own() {
         return request::poll(request);
@@ -29,30 +33,33 @@ fn state_of(request: Request) -> Result<State> {
         status.error = error.raise(Function::RequestGetStatus, 0);
         return Ok(State::Done(status));
     }
-    let is_empty = (status.source, status.tag, status.extent)
-        == (MPI_ANY_SOURCE, MPI_ANY_TAG, Extent::default());
     Ok(match flag {
         0 => State::Active,
         _ if request == MPI_REQUEST_NULL => State::Inactive,
-        _ if is_empty && PERSISTENT.lock().contains_key(&request) => State::Inactive,
+        _ if is_empty(&status) && PERSISTENT.lock().contains_key(&request) => State::Inactive,
         _ => State::Done(status),
     })
 }
 
-/// Writes `MPI_ERROR` only if one of the statuses has an error, and then says so.
+/// Writes `MPI_ERROR` only for the empty status, or if one has an error.
 unsafe fn store(found: &[Status], statuses: *mut Status) -> Result {
     let failed = found.iter().any(|status| status.error != MPI_SUCCESS);
     for (index, found) in found.iter().enumerate().filter(|_| !statuses.is_null()) {
         let status = &mut *statuses.add(index);
         (status.source, status.tag, status.extent) = (found.source, found.tag, found.extent);
-        if failed {
+        if failed || is_empty(found) {
             status.error = found.error;
         }
     }
     raised(if failed { MPI_ERR_IN_STATUS } else { MPI_SUCCESS })
 }
 
-pub unsafe fn request_get_status_all(_: c_int, requests: &[Request], flag: &mut c_int, statuses: *mut Status) -> Result {
+pub unsafe fn request_get_status_all(
+    _: c_int,
+    requests: &[Request],
+    flag: &mut c_int,
+    statuses: *mut Status,
+) -> Result {
     let mut found = Vec::with_capacity(requests.len());
     *flag = 0;
     for &request in requests {

@@ -37,8 +37,15 @@ pub unsafe fn isendrecv<C: Number>(
     comm: Comm,
     new: &mut Request,
 ) -> Result {
-    let send = |new: &mut _| BACKEND.isend_c(sent, send_count.wide(), send_type, destination, send_tag, comm, new);
-    exchange(receive(received, count.wide(), datatype, source, tag, comm)?, || output(send), (), new)
+    let send = |new: &mut _| {
+        BACKEND.isend_c(sent, send_count.wide(), send_type, destination, send_tag, comm, new)
+    };
+    exchange(
+        receive(received, count.wide(), datatype, source, tag, comm)?,
+        || output(send),
+        (),
+        new,
+    )
 }
 
 pub unsafe fn isendrecv_replace(
@@ -57,7 +64,14 @@ pub unsafe fn isendrecv_replace(
     exchange(receive, || copy.send(destination, send_tag, comm), copy.clone(), new)
 }
 
-unsafe fn receive(data: *mut c_void, count: Count, datatype: Datatype, source: Rank, tag: Tag, comm: Comm) -> Result<Request> {
+unsafe fn receive(
+    data: *mut c_void,
+    count: Count,
+    datatype: Datatype,
+    source: Rank,
+    tag: Tag,
+    comm: Comm,
+) -> Result<Request> {
     let mut status = Status::EMPTY;
     if source != MPI_PROC_NULL {
         return output(|new| BACKEND.irecv_c(data, count, datatype, source, tag, comm, new));
@@ -68,7 +82,8 @@ unsafe fn receive(data: *mut c_void, count: Count, datatype: Datatype, source: R
 }
 
 pub fn comm_idup_with_info(comm: Comm, hints: Info, copy: &mut Comm, new: &mut Request) -> Result {
-    let mut hints = if hints == MPI_INFO_NULL { None } else { Some(info::read(hints, Entries::clone)?) };
+    let mut hints =
+        if hints == MPI_INFO_NULL { None } else { Some(info::read(hints, Entries::clone)?) };
     let mut duplication = output(|request| BACKEND.comm_idup(comm, copy, request))?;
     let copy = *copy;
     let poll = move || {

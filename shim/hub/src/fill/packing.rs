@@ -38,12 +38,30 @@ unsafe fn send_to_self(from: Data, to: Data) -> Result {
     }
     let (rank, tag) = (Rank(0), Tag(0));
     BACKEND
-        .sendrecv_c(from.0, from.1, from.2, rank, tag, to.0, to.1, to.2, rank, tag, *comm, null_mut())
+        .sendrecv_c(
+            from.0,
+            from.1,
+            from.2,
+            rank,
+            tag,
+            to.0,
+            to.1,
+            to.2,
+            rank,
+            tag,
+            *comm,
+            null_mut(),
+        )
         .map_err(Error::unseen)
 }
 
 /// The part of a packed buffer that `bytes` take from `position` on, and the room there as an `int`.
-fn window(packed: *const c_void, size: Count, position: Count, bytes: Count) -> Result<(Data, c_int)> {
+fn window(
+    packed: *const c_void,
+    size: Count,
+    position: Count,
+    bytes: Count,
+) -> Result<(Data, c_int)> {
     if position < 0 || size < 0 {
         return Err(Error::new(MPI_ERR_ARG, "the position or the size is negative"));
     }
@@ -66,7 +84,9 @@ pub unsafe fn pack(
 ) -> Result {
     let (part, room) = window(packed, size, *position, payload(count, datatype)?)?;
     *position += match small_count(count, datatype)? {
-        Some(count) => output(|end| BACKEND.pack(data, count, datatype, part.0, room, end, comm))?.into(),
+        Some(count) => {
+            output(|end| BACKEND.pack(data, count, datatype, part.0, room, end, comm))?.into()
+        }
         None => send_to_self((data.cast_mut(), count, datatype), part).map(|()| part.1)?,
     };
     Ok(())
@@ -83,7 +103,9 @@ pub unsafe fn unpack(
 ) -> Result {
     let (part, room) = window(packed, size, *position, payload(count, datatype)?)?;
     *position += match small_count(count, datatype)? {
-        Some(count) => output(|end| BACKEND.unpack(part.0, room, end, data, count, datatype, comm))?.into(),
+        Some(count) => {
+            output(|end| BACKEND.unpack(part.0, room, end, data, count, datatype, comm))?.into()
+        }
         None => send_to_self(part, (data, count, datatype)).map(|()| part.1)?,
     };
     Ok(())
@@ -96,10 +118,16 @@ pub struct Packed {
 }
 
 impl Packed {
-    pub unsafe fn new(data: *const c_void, count: Count, datatype: Datatype, comm: Comm) -> Result<Self> {
+    pub unsafe fn new(
+        data: *const c_void,
+        count: Count,
+        datatype: Datatype,
+        comm: Comm,
+    ) -> Result<Self> {
         let size = output(|size| BACKEND.pack_size_c(count, datatype, comm, size))?;
         let (mut memory, mut length) = (Vec::new(), 0);
-        let exhausted = |_| Error::new(MPI_ERR_NO_MEM, format!("no memory for a copy of {size} bytes"));
+        let exhausted =
+            |_| Error::new(MPI_ERR_NO_MEM, format!("no memory for a copy of {size} bytes"));
         memory.try_reserve_exact(size as usize).map_err(exhausted)?;
         if size > 0 {
             let room: *mut std::mem::MaybeUninit<u8> = memory.as_mut_ptr();

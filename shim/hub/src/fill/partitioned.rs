@@ -33,9 +33,17 @@ struct Transfer {
 }
 
 impl Transfer {
-    fn new(data: *mut c_void, partitions: c_int, count: Count, datatype: Datatype, envelope: (Rank, Tag), comm: Comm) -> Result<Self> {
+    fn new(
+        data: *mut c_void,
+        partitions: c_int,
+        count: Count,
+        datatype: Datatype,
+        envelope: (Rank, Tag),
+        comm: Comm,
+    ) -> Result<Self> {
         let total = count.checked_mul(partitions.into()).filter(|_| count >= 0 && partitions >= 0);
-        let count = total.ok_or_else(|| Error::new(MPI_ERR_COUNT, "a count is negative or too large"))?;
+        let count =
+            total.ok_or_else(|| Error::new(MPI_ERR_COUNT, "a count is negative or too large"))?;
         if envelope.1.0 < 0 {
             return Err(Error::new(MPI_ERR_TAG, "the tag is negative or a wildcard"));
         }
@@ -94,9 +102,19 @@ impl Sender {
         // SAFETY: the buffer is the program's for as long as the request lives.
         let sent = unsafe {
             match self.unready {
-                0 if std::mem::take(&mut self.is_first_round) => Packed::new(data, count, datatype, world)
-                    .and_then(|copy| send_for_hub(copy, peer, self.tag, world)),
-                0 => BACKEND.isend_c(data, count, datatype, peer, self.tag, world, &mut self.transfer.current),
+                0 if std::mem::take(&mut self.is_first_round) => {
+                    Packed::new(data, count, datatype, world)
+                        .and_then(|copy| send_for_hub(copy, peer, self.tag, world))
+                }
+                0 => BACKEND.isend_c(
+                    data,
+                    count,
+                    datatype,
+                    peer,
+                    self.tag,
+                    world,
+                    &mut self.transfer.current,
+                ),
                 _ => Ok(()),
             }
         };
@@ -136,13 +154,17 @@ pub unsafe fn psend_init(
     _: Info,
     new: &mut Request,
 ) -> Result {
-    let transfer = Transfer::new(data.cast_mut(), partitions, count, datatype, (destination, tag), comm)?;
+    let transfer =
+        Transfer::new(data.cast_mut(), partitions, count, datatype, (destination, tag), comm)?;
     let (world, data_tag) = (hidden::world()?, next_data_tag()?);
     let header: Header = [identity::of(comm), tag.0 as u64, data_tag.0 as u64];
     let header = Packed::new(header.as_ptr().cast(), header.len() as Count, MPI_UINT64_T, world)?;
     send_for_hub(header, transfer.peer, hidden::HEADER_TAG, world).map_err(Error::unseen)?;
     let is_ready = vec![false; transfer.partitions];
-    *new = request::create(Sender { transfer, tag: data_tag, is_ready, unready: 0, is_first_round: true }, true);
+    *new = request::create(
+        Sender { transfer, tag: data_tag, is_ready, unready: 0, is_first_round: true },
+        true,
+    );
     Ok(())
 }
 
@@ -155,7 +177,10 @@ fn mark_ready(partitions: impl IntoIterator<Item = c_int>, request: Request) -> 
         comm = Some(sender.transfer.comm);
         for partition in partitions {
             if std::mem::replace(&mut sender.is_ready[sender.transfer.check(partition)?], true) {
-                return Err(Error::new(MPI_ERR_ARG, format!("partition {partition} is ready already")));
+                return Err(Error::new(
+                    MPI_ERR_ARG,
+                    format!("partition {partition} is ready already"),
+                ));
             }
             sender.unready -= 1;
             sender.send_if_ready()?;
@@ -187,7 +212,11 @@ type Promise = Arc<OnceLock<Tag>>;
 static UNMATCHED: Shared<Map<(Rank, u64, u64), VecDeque<Promise>>> = Shared::new(map());
 
 /// Headers and receives are paired in the order in which they were made.
-fn pair(unmatched: &mut Map<(Rank, u64, u64), VecDeque<Promise>>, key: (Rank, u64, u64), is_header: bool) -> Promise {
+fn pair(
+    unmatched: &mut Map<(Rank, u64, u64), VecDeque<Promise>>,
+    key: (Rank, u64, u64),
+    is_header: bool,
+) -> Promise {
     let queue = unmatched.entry(key).or_default();
     if queue.front().is_none_or(|first| first.get().is_some() == is_header) {
         queue.push_back(Promise::default());
@@ -279,7 +308,10 @@ pub fn parrived(request: Request, partition: c_int, flag: &mut c_int) -> Result 
     let is_pending = request != MPI_REQUEST_NULL
         && request::with(request, |own| {
             let receiver = own.operation::<Receiver>();
-            receiver.ok_or_else(|| request::invalid("is no partitioned receive"))?.transfer.check(partition)?;
+            receiver
+                .ok_or_else(|| request::invalid("is no partitioned receive"))?
+                .transfer
+                .check(partition)?;
             Ok(matches!(own.poll(), State::Active))
         })?;
     *flag = (!is_pending).into();

@@ -11,7 +11,8 @@ use crate::prelude::*;
 use crate::shared::{Map, map};
 use std::ops::Range;
 
-const PROCESS_SETS: [(&CStr, Comm); 2] = [(c"mpi://WORLD", MPI_COMM_WORLD), (c"mpi://SELF", MPI_COMM_SELF)];
+const PROCESS_SETS: [(&CStr, Comm); 2] =
+    [(c"mpi://WORLD", MPI_COMM_WORLD), (c"mpi://SELF", MPI_COMM_SELF)];
 
 static OPEN: Shared<Map<Session, ()>> = Shared::new(map());
 
@@ -30,7 +31,8 @@ pub fn check(session: Session) -> Result {
 }
 
 fn set_handler(kind: HandleKind, object: usize, errhandler: Errhandler) -> Result {
-    let errhandler = if errhandler == MPI_ERRHANDLER_NULL { MPI_ERRORS_ARE_FATAL } else { errhandler };
+    let errhandler =
+        if errhandler == MPI_ERRHANDLER_NULL { MPI_ERRORS_ARE_FATAL } else { errhandler };
     handlers::set(kind, object, errhandler)
 }
 
@@ -58,7 +60,13 @@ pub fn session_get_num_psets(session: Session, _: Info, count: &mut c_int) -> Re
     check(session).map(|()| *count = PROCESS_SETS.len() as c_int)
 }
 
-pub unsafe fn session_get_nth_pset(session: Session, _: Info, index: c_int, length: &mut c_int, name: *mut c_char) -> Result {
+pub unsafe fn session_get_nth_pset(
+    session: Session,
+    _: Info,
+    index: c_int,
+    length: &mut c_int,
+    name: *mut c_char,
+) -> Result {
     check(session)?;
     let missing = || Error::new(MPI_ERR_ARG, format!("there is no process set {index}"));
     let found = PROCESS_SETS.get(index as usize).ok_or_else(missing)?.0;
@@ -71,8 +79,11 @@ pub unsafe fn session_get_nth_pset(session: Session, _: Info, index: c_int, leng
 
 fn process_set(session: Session, name: &CStr) -> Result<Comm> {
     check(session)?;
-    let found = PROCESS_SETS.iter().find(|set| set.0.to_bytes().eq_ignore_ascii_case(name.to_bytes()));
-    found.map(|set| set.1).ok_or_else(|| Error::new(MPI_ERR_ARG, format!("there is no process set {name:?}")))
+    let found =
+        PROCESS_SETS.iter().find(|set| set.0.to_bytes().eq_ignore_ascii_case(name.to_bytes()));
+    found
+        .map(|set| set.1)
+        .ok_or_else(|| Error::new(MPI_ERR_ARG, format!("there is no process set {name:?}")))
 }
 
 pub fn session_get_pset_info(session: Session, name: &CStr, new: &mut Info) -> Result {
@@ -102,7 +113,13 @@ fn furnish(comm: Comm, hints: Info, errhandler: Errhandler) -> Result {
     if hints == MPI_INFO_NULL { Ok(()) } else { BACKEND.comm_set_info(comm, hints) }
 }
 
-pub fn comm_create_from_group(group: Group, tag: &CStr, hints: Info, errhandler: Errhandler, new: &mut Comm) -> Result {
+pub fn comm_create_from_group(
+    group: Group,
+    tag: &CStr,
+    hints: Info,
+    errhandler: Errhandler,
+    new: &mut Comm,
+) -> Result {
     *new = from_group(group, tag)?;
     furnish(*new, hints, errhandler)
 }

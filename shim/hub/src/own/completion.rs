@@ -42,7 +42,11 @@ fn outcome(request: Request) -> Result<Option<Status>> {
     })
 }
 
-pub unsafe fn request_get_status(request: Request, flag: &mut c_int, status: *mut Status) -> Result {
+pub unsafe fn request_get_status(
+    request: Request,
+    flag: &mut c_int,
+    status: *mut Status,
+) -> Result {
     let outcome = outcome(request)?;
     *flag = outcome.is_some().into();
     outcome.map_or(Ok(()), |outcome| {
@@ -127,7 +131,8 @@ pub unsafe fn testany(
         return test(&mut requests[position], flag, status);
     }
     let mut theirs = status.as_ref().copied().unwrap_or_default();
-    let result = without_own(requests, |rest| BACKEND.testany(count, rest, index, flag, &mut theirs));
+    let result =
+        without_own(requests, |rest| BACKEND.testany(count, rest, index, flag, &mut theirs));
     if any_active && *index == MPI_UNDEFINED {
         *flag = 0;
     } else {
@@ -145,8 +150,9 @@ pub unsafe fn testsome(
 ) -> Result {
     let (done, any_active) = poll_own(requests, usize::MAX)?;
     *outcount = MPI_UNDEFINED;
-    let theirs =
-        without_own(requests, |rest| BACKEND.testsome(count, rest, outcount, indices.as_mut_ptr(), statuses));
+    let theirs = without_own(requests, |rest| {
+        BACKEND.testsome(count, rest, outcount, indices.as_mut_ptr(), statuses)
+    });
     if *outcount == MPI_UNDEFINED && (any_active || !done.is_empty()) {
         *outcount = 0;
     }

@@ -49,7 +49,8 @@ pub fn create(operation: impl Operation, persistent: bool) -> Request {
     // Two for each new request keeps the list short at a constant cost.
     for _ in 0..2 {
         let oldest = ORPHANS.lock().pop_front();
-        if let Some(orphan) = oldest.filter(|orphan| matches!(orphan.lock().poll(), State::Active)) {
+        if let Some(orphan) = oldest.filter(|orphan| matches!(orphan.lock().poll(), State::Active))
+        {
             ORPHANS.lock().push_back(orphan);
         }
     }
@@ -81,7 +82,8 @@ pub fn retire(request: &mut Request) -> Result {
 }
 
 pub fn free(request: &mut Request) -> Result {
-    let place = REQUESTS.lock().remove(super::index(*request)).ok_or_else(|| invalid("is freed"))?;
+    let place =
+        REQUESTS.lock().remove(super::index(*request)).ok_or_else(|| invalid("is freed"))?;
     *request = MPI_REQUEST_NULL;
     if matches!(place.lock().poll(), State::Active) {
         ORPHANS.lock().push_back(place);

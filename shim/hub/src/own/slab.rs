@@ -35,6 +35,8 @@ impl<T> Slab<T> {
 
     /// The highest index in use whose value is `wanted`.
     pub fn last(&self, wanted: impl Fn(usize, &T) -> bool) -> Option<usize> {
-        (0..self.places.len()).rev().find(|&index| self.get(index).is_some_and(|v| wanted(index, v)))
+        (0..self.places.len())
+            .rev()
+            .find(|&index| self.get(index).is_some_and(|v| wanted(index, v)))
     }
 }

@@ -28,7 +28,8 @@ pub fn abi_get_version(major: &mut c_int, minor: &mut c_int) -> Result {
 
 pub fn abi_get_info(new: &mut Info) -> Result {
     let sizes = [("aint", size_of::<Aint>()), ("count", size_of::<Count>()), ("offset", 8)];
-    *new = info::from_texts(sizes.map(|(name, size)| (format!("mpi_{name}_size"), size.to_string())));
+    *new =
+        info::from_texts(sizes.map(|(name, size)| (format!("mpi_{name}_size"), size.to_string())));
     Ok(())
 }
 

@@ -24,7 +24,13 @@ pub fn comm_disconnect(comm: &mut Comm) -> Result {
 }
 
 /// A backend from before the guided splits knows of two resources: a node's memory, and processes.
-pub fn comm_split_type(comm: Comm, split: SplitType, key: c_int, hints: Info, new: &mut Comm) -> Result {
+pub fn comm_split_type(
+    comm: Comm,
+    split: SplitType,
+    key: c_int,
+    hints: Info,
+    new: &mut Comm,
+) -> Result {
     // Each split came into the standard together with that function.
     let is_known = match split {
         MPI_COMM_TYPE_HW_GUIDED | MPI_COMM_TYPE_HW_UNGUIDED => has(Function::SessionInit),
@@ -35,7 +41,8 @@ pub fn comm_split_type(comm: Comm, split: SplitType, key: c_int, hints: Info, ne
         return BACKEND.comm_split_type(comm, split, key, hints, new);
     }
     let resource = info::hint(hints, c"mpi_hw_resource_type")?;
-    let set = info::hint(hints, c"mpi_pset_name")?.filter(|_| split == MPI_COMM_TYPE_RESOURCE_GUIDED);
+    let set =
+        info::hint(hints, c"mpi_pset_name")?.filter(|_| split == MPI_COMM_TYPE_RESOURCE_GUIDED);
     let split = match (resource.as_deref(), set.as_deref()) {
         _ if split == MPI_COMM_TYPE_HW_UNGUIDED => SplitType(MPI_UNDEFINED),
         (Some(resource), _) if resource == c"mpi_shared_memory" => MPI_COMM_TYPE_SHARED,
@@ -73,7 +80,14 @@ pub fn intercomm_create_from_groups(
 ) -> Result {
     let (tag, errhandler) = (shortened(tag), for_backend(HandleKind::Comm, errhandler)?);
     BACKEND.intercomm_create_from_groups(
-        local, local_leader, remote, remote_leader, &tag, hints, errhandler, new,
+        local,
+        local_leader,
+        remote,
+        remote_leader,
+        &tag,
+        hints,
+        errhandler,
+        new,
     )
 }
 

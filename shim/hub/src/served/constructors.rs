@@ -12,7 +12,13 @@ pub fn type_contiguous<C: Number>(count: C, old: Datatype, new: &mut Datatype) -
     construct(Recipe::new::<C>(MPI_COMBINER_CONTIGUOUS, &[old]).with(&[count]), new)
 }
 
-pub fn type_vector<C: Number>(count: C, length: C, stride: C, old: Datatype, new: &mut Datatype) -> Result {
+pub fn type_vector<C: Number>(
+    count: C,
+    length: C,
+    stride: C,
+    old: Datatype,
+    new: &mut Datatype,
+) -> Result {
     construct(Recipe::new::<C>(MPI_COMBINER_VECTOR, &[old]).with(&[count, length, stride]), new)
 }
 
@@ -27,7 +33,13 @@ pub fn type_create_hvector<C: Number>(
     construct(recipe.with(&[count, length]).with(&[stride]), new)
 }
 
-pub fn type_indexed<C: Number>(count: C, lengths: &[C], places: &[C], old: Datatype, new: &mut Datatype) -> Result {
+pub fn type_indexed<C: Number>(
+    count: C,
+    lengths: &[C],
+    places: &[C],
+    old: Datatype,
+    new: &mut Datatype,
+) -> Result {
     let recipe = Recipe::new::<C>(MPI_COMBINER_INDEXED, &[old]);
     construct(recipe.with(&[count]).with(lengths).with(places), new)
 }
@@ -43,7 +55,13 @@ pub fn type_create_hindexed<C: Number>(
     construct(recipe.with(&[count]).with(lengths).with(places), new)
 }
 
-pub fn type_create_indexed_block<C: Number>(count: C, length: C, places: &[C], old: Datatype, new: &mut Datatype) -> Result {
+pub fn type_create_indexed_block<C: Number>(
+    count: C,
+    length: C,
+    places: &[C],
+    old: Datatype,
+    new: &mut Datatype,
+) -> Result {
     let recipe = Recipe::new::<C>(MPI_COMBINER_INDEXED_BLOCK, &[old]);
     construct(recipe.with(&[count, length]).with(places), new)
 }
@@ -79,7 +97,8 @@ pub fn type_create_subarray<C: Number>(
     old: Datatype,
     new: &mut Datatype,
 ) -> Result {
-    let recipe = Recipe::new::<C>(MPI_COMBINER_SUBARRAY, &[old]).with_integers([dimensions, order.0]);
+    let recipe =
+        Recipe::new::<C>(MPI_COMBINER_SUBARRAY, &[old]).with_integers([dimensions, order.0]);
     construct(recipe.with(sizes).with(subsizes).with(starts), new)
 }
 
@@ -105,6 +124,11 @@ pub fn type_create_darray<C: Number>(
     construct(recipe, new)
 }
 
-pub fn type_create_resized<C: Number>(old: Datatype, lower: C, extent: C, new: &mut Datatype) -> Result {
+pub fn type_create_resized<C: Number>(
+    old: Datatype,
+    lower: C,
+    extent: C,
+    new: &mut Datatype,
+) -> Result {
     construct(Recipe::new::<C>(MPI_COMBINER_RESIZED, &[old]).with(&[lower, extent]), new)
 }

@@ -24,13 +24,18 @@ unsafe extern "C" fn convert<Theirs: Number, Ours: Number, const WRITES: usize>(
     position: i64,
     state: *const Representation,
 ) -> c_int {
-    type Convert<C> = unsafe extern "C" fn(*mut c_void, usize, C, *mut c_void, i64, *mut c_void) -> c_int;
+    type Convert<C> =
+        unsafe extern "C" fn(*mut c_void, usize, C, *mut c_void, i64, *mut c_void) -> c_int;
     let function = transmute::<Callback, Convert<Ours>>((*state).conversions[WRITES]);
     let (datatype, count) = (lent(datatype), Ours::or_undefined(count.wide()));
     hand_to_backend(function(memory, datatype.word, count, file, position, (*state).extra_state))
 }
 
-unsafe extern "C" fn measure(datatype: usize, extent: *mut Aint, state: *const Representation) -> c_int {
+unsafe extern "C" fn measure(
+    datatype: usize,
+    extent: *mut Aint,
+    state: *const Representation,
+) -> c_int {
     type Measure = unsafe extern "C" fn(usize, *mut Aint, *mut c_void) -> c_int;
     let (function, datatype) = (transmute::<Callback, Measure>((*state).extent), lent(datatype));
     hand_to_backend(function(datatype.word, extent, (*state).extra_state))
@@ -38,7 +43,8 @@ unsafe extern "C" fn measure(datatype: usize, extent: *mut Aint, state: *const R
 
 unsafe fn register<Theirs: Number, Ours: Number>(name: &CStr, state: Representation) -> Result {
     // A null function keeps its meaning.
-    let ours = |given: Callback, ours: *const ()| if given.0 == 0 { given } else { Callback(ours.addr()) };
+    let ours =
+        |given: Callback, ours: *const ()| if given.0 == 0 { given } else { Callback(ours.addr()) };
     let read = ours(state.conversions[0], convert::<Theirs, Ours, 0> as _);
     let write = ours(state.conversions[1], convert::<Theirs, Ours, 1> as _);
     let (extent, state) = (ours(state.extent, measure as _), Box::into_raw(Box::new(state)));
@@ -49,11 +55,26 @@ unsafe fn register<Theirs: Number, Ours: Number>(name: &CStr, state: Representat
     registered.inspect_err(|_| drop(Box::from_raw(state)))
 }
 
-pub unsafe fn register_datarep(name: &CStr, read: Callback, write: Callback, extent: Callback, extra_state: *mut c_void) -> Result {
-    register::<c_int, c_int>(name, Representation { conversions: [read, write], extent, extra_state })
+pub unsafe fn register_datarep(
+    name: &CStr,
+    read: Callback,
+    write: Callback,
+    extent: Callback,
+    extra_state: *mut c_void,
+) -> Result {
+    register::<c_int, c_int>(
+        name,
+        Representation { conversions: [read, write], extent, extra_state },
+    )
 }
 
-pub unsafe fn register_datarep_c(name: &CStr, read: Callback, write: Callback, extent: Callback, extra_state: *mut c_void) -> Result {
+pub unsafe fn register_datarep_c(
+    name: &CStr,
+    read: Callback,
+    write: Callback,
+    extent: Callback,
+    extra_state: *mut c_void,
+) -> Result {
     let state = Representation { conversions: [read, write], extent, extra_state };
     match has(Function::RegisterDatarepC) {
         true => register::<Count, Count>(name, state),

@@ -69,7 +69,8 @@ pub fn type_get_envelope(
 ) -> Result {
     let ([i, a, 0, d], found) = envelope(datatype)? else { return Err(needs_large_form()) };
     let narrowed = |size| narrow(size, "the number of arguments");
-    (*integers, *addresses, *datatypes, *combiner) = (narrowed(i)?, narrowed(a)?, narrowed(d)?, found);
+    (*integers, *addresses, *datatypes, *combiner) =
+        (narrowed(i)?, narrowed(a)?, narrowed(d)?, found);
     Ok(())
 }
 
@@ -124,7 +125,8 @@ pub fn type_get_contents_c(
     unsafe {
         let (integers, addresses) = (integers.as_mut_ptr(), addresses.as_mut_ptr());
         let (counts, datatypes) = (counts.as_mut_ptr(), datatypes.as_mut_ptr());
-        BACKEND.type_get_contents_c(datatype, i, a, c, d, integers, addresses, counts, datatypes)?;
+        BACKEND
+            .type_get_contents_c(datatype, i, a, c, d, integers, addresses, counts, datatypes)?;
     }
     present_constants(combiner, integers, backend().description());
     Ok(())

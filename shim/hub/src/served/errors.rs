@@ -102,11 +102,19 @@ fn with_user_code<T>(code: Code, work: impl FnOnce(&mut UserCode) -> Result<T>) 
     work(user.ok_or_else(|| wrong("the program has added no such error class or code"))?)
 }
 
+/// A predefined class is never removed, and so keeps no count.
+fn count_codes(class: Code, change: isize) {
+    let mut all = USER_CODES.lock();
+    if let Some(class) = user_index(class).and_then(|index| all.get_mut(index)) {
+        class.codes = class.codes.saturating_add_signed(change);
+    }
+}
+
 pub fn add_error_code(class: Code, code: &mut Code) -> Result {
     if known_class(class)? != class {
         return Err(wrong("the error class is only a code"));
     }
-    let _ = with_user_code(class, |class| Ok(class.codes += 1));
+    count_codes(class, 1);
     *code = Parts::User(USER_CODES.lock().insert(UserCode { class, text: None, codes: 0 })).code();
     Ok(())
 }
@@ -124,7 +132,9 @@ pub fn remove_error_string(code: Code) -> Result {
 
 fn remove(code: Code, is_class: bool) -> Result<Code> {
     let class = with_user_code(code, |user| match user {
-        _ if (user.class == code) != is_class => Err(wrong("a class is not a code, nor the reverse")),
+        _ if (user.class == code) != is_class => {
+            Err(wrong("a class is not a code, nor the reverse"))
+        }
         UserCode { text: None, codes: 0, class } => Ok(*class),
         _ => Err(wrong("its string and its codes must be removed first")),
     })?;
@@ -133,8 +143,7 @@ fn remove(code: Code, is_class: bool) -> Result<Code> {
 }
 
 pub fn remove_error_code(code: Code) -> Result {
-    let _ = with_user_code(remove(code, false)?, |class| Ok(class.codes -= 1));
-    Ok(())
+    remove(code, false).map(|class| count_codes(class, -1))
 }
 
 pub fn remove_error_class(class: Code) -> Result {

@@ -65,7 +65,13 @@ pub unsafe fn info_get_nthkey(handle: Info, index: c_int, key: *mut c_char) -> R
     Ok(())
 }
 
-pub unsafe fn info_get(handle: Info, key: &CStr, longest: c_int, value: *mut c_char, flag: &mut c_int) -> Result {
+pub unsafe fn info_get(
+    handle: Info,
+    key: &CStr,
+    longest: c_int,
+    value: *mut c_char,
+    flag: &mut c_int,
+) -> Result {
     info_get_string(handle, key, &mut (room(longest)? as c_int).saturating_add(1), value, flag)
 }
 

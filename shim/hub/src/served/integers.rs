@@ -14,10 +14,14 @@ const LOWEST_OWN: c_int = -(1 << 26);
 fn converters(kind: HandleKind) -> Option<([Function; 2], c_int)> {
     use Function::*;
     let [to, from, c2f, f2c] = match kind {
-        HandleKind::Session if has(SessionInit) => [SessionToint, SessionFromint, SessionC2f, SessionF2c],
+        HandleKind::Session if has(SessionInit) => {
+            [SessionToint, SessionFromint, SessionC2f, SessionF2c]
+        }
         HandleKind::Comm | HandleKind::Session => [CommToint, CommFromint, CommC2f, CommF2c],
         HandleKind::Datatype => [TypeToint, TypeFromint, TypeC2f, TypeF2c],
-        HandleKind::Errhandler => [ErrhandlerToint, ErrhandlerFromint, ErrhandlerC2f, ErrhandlerF2c],
+        HandleKind::Errhandler => {
+            [ErrhandlerToint, ErrhandlerFromint, ErrhandlerC2f, ErrhandlerF2c]
+        }
         HandleKind::File => [FileToint, FileFromint, FileC2f, FileF2c],
         HandleKind::Group => [GroupToint, GroupFromint, GroupC2f, GroupF2c],
         HandleKind::Info => [InfoToint, InfoFromint, InfoC2f, InfoF2c],

@@ -103,7 +103,12 @@ unsafe extern "C" fn copy<H: Handle>(
     0
 }
 
-unsafe extern "C" fn delete<H: Handle>(object: usize, number: c_int, value: usize, _: usize) -> c_int {
+unsafe extern "C" fn delete<H: Handle>(
+    object: usize,
+    number: c_int,
+    value: usize,
+    _: usize,
+) -> c_int {
     if backend().handle_in(H::KIND, object) == MPI_COMM_SELF.0 {
         super::lifecycle::forget_attribute_of_self(by_number(number));
     }

@@ -146,14 +146,17 @@ extern "C" fn finalize_at_exit() {
 
 fn start_for_filled_session() -> Result {
     if has_started() && !has_world() {
-        let cause = "the backend has no sessions, and MPI_Finalize has ended its one initialisation";
+        let cause =
+            "the backend has no sessions, and MPI_Finalize has ended its one initialisation";
         return Err(Error::new(MPI_ERR_UNSUPPORTED_OPERATION, cause));
     }
     if !has_world() {
         // A later session, or MPI_Init_thread, may need any level.
         let (level, mut provided) = (MPI_THREAD_MULTIPLE, MPI_THREAD_SINGLE);
         // SAFETY: null is allowed for both arguments.
-        start_world(|| unsafe { BACKEND.init_thread(null_mut(), null_mut(), level, &mut provided) })?;
+        start_world(|| unsafe {
+            BACKEND.init_thread(null_mut(), null_mut(), level, &mut provided)
+        })?;
     }
     static REGISTERED: OnceLock<c_int> = OnceLock::new();
     // SAFETY: a front is never unloaded.
@@ -179,7 +182,11 @@ pub fn session_init(hints: Info, errhandler: Errhandler, session: &mut Session) 
         let size = output(|size| BACKEND.group_size(job, size))?;
         BACKEND.group_free(&mut job).map(|()| size)
     })?;
-    if first == errhandler { Ok(()) } else { handlers::set(HandleKind::Session, session.0, errhandler) }
+    if first == errhandler {
+        Ok(())
+    } else {
+        handlers::set(HandleKind::Session, session.0, errhandler)
+    }
 }
 
 pub fn session_finalize(session: &mut Session) -> Result {

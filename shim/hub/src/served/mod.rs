@@ -18,6 +18,7 @@ mod reductions;
 mod requests;
 mod statuses;
 mod tools;
+mod windows;
 
 pub use abi::*;
 pub use attributes::*;
@@ -35,3 +36,4 @@ pub use reductions::*;
 pub use requests::*;
 pub use statuses::*;
 pub use tools::*;
+pub use windows::*;

@@ -19,7 +19,11 @@ unsafe extern "C" fn reduce<Theirs: Number, Ours: Number>(
 }
 
 fn trampoline(target: Target, function: Callback) -> Result<Callback> {
-    if function.0 == 0 { Err(crate::errors::null_pointer("user_fn")) } else { bind(target, function.0) }
+    if function.0 == 0 {
+        Err(crate::errors::null_pointer("user_fn"))
+    } else {
+        bind(target, function.0)
+    }
 }
 
 pub unsafe fn op_create(function: Callback, commutes: c_int, new: &mut Op) -> Result {

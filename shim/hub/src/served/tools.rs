@@ -34,29 +34,74 @@ macro_rules! unused {
     };
 }
 
-pub unsafe fn t_cvar_handle_alloc(index: c_int, object: *mut c_void, handle: &mut *mut c_void, count: &mut c_int) -> Result {
+pub unsafe fn t_cvar_handle_alloc(
+    index: c_int,
+    object: *mut c_void,
+    handle: &mut *mut c_void,
+    count: &mut c_int,
+) -> Result {
     let mut binding = MPI_T_BIND_NO_OBJECT;
     BACKEND.t_cvar_get_info(
-        index, null_mut(), unused!(), unused!(), unused!(), unused!(), null_mut(), unused!(),
-        &mut binding, unused!(),
+        index,
+        null_mut(),
+        unused!(),
+        unused!(),
+        unused!(),
+        unused!(),
+        null_mut(),
+        unused!(),
+        &mut binding,
+        unused!(),
     )?;
     BACKEND.t_cvar_handle_alloc(index, bound_object(binding, object), handle, count)
 }
 
-pub unsafe fn t_pvar_handle_alloc(session: *mut c_void, index: c_int, object: *mut c_void, handle: &mut Pvar, count: &mut c_int) -> Result {
+pub unsafe fn t_pvar_handle_alloc(
+    session: *mut c_void,
+    index: c_int,
+    object: *mut c_void,
+    handle: &mut Pvar,
+    count: &mut c_int,
+) -> Result {
     let mut binding = MPI_T_BIND_NO_OBJECT;
     BACKEND.t_pvar_get_info(
-        index, null_mut(), unused!(), unused!(), unused!(), unused!(), unused!(), null_mut(),
-        unused!(), &mut binding, unused!(), unused!(), unused!(),
+        index,
+        null_mut(),
+        unused!(),
+        unused!(),
+        unused!(),
+        unused!(),
+        unused!(),
+        null_mut(),
+        unused!(),
+        &mut binding,
+        unused!(),
+        unused!(),
+        unused!(),
     )?;
     BACKEND.t_pvar_handle_alloc(session, index, bound_object(binding, object), handle, count)
 }
 
-pub unsafe fn t_event_handle_alloc(index: c_int, object: *mut c_void, hints: Info, registration: &mut *mut c_void) -> Result {
+pub unsafe fn t_event_handle_alloc(
+    index: c_int,
+    object: *mut c_void,
+    hints: Info,
+    registration: &mut *mut c_void,
+) -> Result {
     let mut binding = MPI_T_BIND_NO_OBJECT;
     BACKEND.t_event_get_info(
-        index, null_mut(), unused!(), unused!(), null_mut(), null_mut(), unused!(), unused!(),
-        null_mut(), null_mut(), unused!(), &mut binding,
+        index,
+        null_mut(),
+        unused!(),
+        unused!(),
+        null_mut(),
+        null_mut(),
+        unused!(),
+        unused!(),
+        null_mut(),
+        null_mut(),
+        unused!(),
+        &mut binding,
     )?;
     BACKEND.t_event_handle_alloc(index, bound_object(binding, object), hints, registration)
 }
@@ -69,9 +114,21 @@ fn bind_unless_null(target: Target, function: Callback) -> Result<Callback> {
     if function.0 == 0 { Ok(function) } else { bind(target, function.0) }
 }
 
-pub unsafe fn t_event_register_callback(registration: *mut c_void, safety: CbSafety, hints: Info, data: *mut c_void, function: Callback) -> Result {
+pub unsafe fn t_event_register_callback(
+    registration: *mut c_void,
+    safety: CbSafety,
+    hints: Info,
+    data: *mut c_void,
+    function: Callback,
+) -> Result {
     type OnEvent = unsafe extern "C" fn(usize, usize, c_int, usize);
-    unsafe extern "C" fn on_event(event: usize, registration: usize, safety: c_int, data: usize, function: OnEvent) {
+    unsafe extern "C" fn on_event(
+        event: usize,
+        registration: usize,
+        safety: c_int,
+        data: usize,
+        function: OnEvent,
+    ) {
         function(event, registration, safety_out(safety), data);
     }
     let function = bind_unless_null(on_event as Target, function)?;
@@ -83,7 +140,13 @@ static DROPPED_HANDLERS: Shared<Map<usize, Callback>> = Shared::new(map());
 
 pub unsafe fn t_event_set_dropped_handler(registration: *mut c_void, function: Callback) -> Result {
     type OnDropped = unsafe extern "C" fn(Count, usize, c_int, c_int, usize);
-    unsafe extern "C" fn on_dropped(count: Count, registration: usize, source: c_int, safety: c_int, data: usize) {
+    unsafe extern "C" fn on_dropped(
+        count: Count,
+        registration: usize,
+        source: c_int,
+        safety: c_int,
+        data: usize,
+    ) {
         let function = DROPPED_HANDLERS.lock().get(&registration).copied().unwrap_or_default();
         if let Some(function) = transmute::<Callback, Option<OnDropped>>(function) {
             function(count, registration, source, safety_out(safety), data);
@@ -93,9 +156,19 @@ pub unsafe fn t_event_set_dropped_handler(registration: *mut c_void, function: C
     BACKEND.t_event_set_dropped_handler(registration, Callback(on_dropped as OnDropped as usize))
 }
 
-pub unsafe fn t_event_handle_free(registration: *mut c_void, data: *mut c_void, function: Callback) -> Result {
+pub unsafe fn t_event_handle_free(
+    registration: *mut c_void,
+    data: *mut c_void,
+    function: Callback,
+) -> Result {
     type OnFree = unsafe extern "C" fn(usize, c_int, usize);
-    unsafe extern "C" fn on_free(registration: usize, safety: c_int, data: usize, _: usize, function: OnFree) {
+    unsafe extern "C" fn on_free(
+        registration: usize,
+        safety: c_int,
+        data: usize,
+        _: usize,
+        function: OnFree,
+    ) {
         function(registration, safety_out(safety), data);
     }
     DROPPED_HANDLERS.lock().remove(&registration.addr());

@@ -98,7 +98,10 @@ fn ask_extent(status: *const Status) -> Extent {
         transmute::<Entry, Elements>(NATIVE.entry(Function::GetElementsX))(
             status, MPI_BYTE, &mut bytes,
         );
-        transmute::<Entry, Cancelled>(NATIVE.entry(Function::TestCancelled))(status, &mut cancelled);
+        transmute::<Entry, Cancelled>(NATIVE.entry(Function::TestCancelled))(
+            status,
+            &mut cancelled,
+        );
     }
     Extent::new(bytes, cancelled != 0)
 }
@@ -113,7 +116,9 @@ fn tell_extent(status: *mut Status, extent: Extent) {
         transmute::<Entry, Elements>(NATIVE.entry(Function::StatusSetElementsX))(
             status, MPI_BYTE, bytes,
         );
-        transmute::<Entry, Cancelled>(NATIVE.entry(Function::StatusSetCancelled))(status, cancelled);
+        transmute::<Entry, Cancelled>(NATIVE.entry(Function::StatusSetCancelled))(
+            status, cancelled,
+        );
     }
 }
 

@@ -25,7 +25,7 @@ pub trait Side: Sync + Sized + 'static {
     /// The function that a call into this side goes to.
     #[inline(always)]
     fn entry(function: Function) -> Entry {
-        HUB.entry(function)
+        crate::table::ENTRANCE.entry(function)
     }
 
     #[inline(always)]

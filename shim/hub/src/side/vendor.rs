@@ -51,6 +51,28 @@ pub fn decode_keyval(abi: &Description, first: i32, word: i32) -> Keyval {
     }
 }
 
+/// The methods of [`super::Side`] for a vendor whose keyvals for users start at `$first_keyval`.
+#[macro_export]
+macro_rules! vendor_ranges {
+    ($description:expr, $first_keyval:expr) => {
+        fn encode_code(code: $crate::abi::Code) -> i32 {
+            $crate::side::encode_code(&$description, code)
+        }
+
+        fn decode_code(word: i32) -> $crate::abi::Code {
+            $crate::side::decode_code(&$description, word)
+        }
+
+        fn encode_keyval(keyval: $crate::abi::Keyval) -> i32 {
+            $crate::side::encode_keyval(&$description, $first_keyval, keyval)
+        }
+
+        fn decode_keyval(word: i32) -> $crate::abi::Keyval {
+            $crate::side::decode_keyval(&$description, $first_keyval, word)
+        }
+    };
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

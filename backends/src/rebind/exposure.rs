@@ -1,0 +1,54 @@
+//! Makes the backend's symbols global, which is put off until a plugin needs it. A plugin that asks
+//! for the backend by soname gets a front of that name, and so finds the rest only globally.
+
+use super::image::Image;
+use super::{BACKEND, Handle, may_collide};
+use crate::{arch, settings};
+use std::collections::BTreeSet;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+static IS_GLOBAL: AtomicBool = AtomicBool::new(false);
+/// The dynamic sections of the backend's own libraries.
+static REBOUND: Mutex<BTreeSet<usize>> = Mutex::new(BTreeSet::new());
+/// What the program imports from the backend's ABI, and the front lacks.
+static UNTRANSLATED: Mutex<BTreeSet<String>> = Mutex::new(BTreeSet::new());
+
+fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+pub(super) fn note_rebound(image: &Image) {
+    locked(&REBOUND).insert(image.dynamic);
+}
+
+pub(super) fn is_backend_global() -> bool {
+    IS_GLOBAL.load(Ordering::Acquire)
+}
+
+extern "C" fn refuse() {
+    let names = locked(&UNTRANSLATED).iter().cloned().collect::<Vec<_>>().join(" or ");
+    settings::say(format_args!("the program calls {names}, which anympi does not translate"));
+    std::process::abort();
+}
+
+pub(super) fn make_backend_global() -> std::io::Result<()> {
+    let Some((backend, _)) = BACKEND.get() else { return Ok(()) };
+    // The front goes first, or the backend would capture the calls of libraries that found it locally.
+    Handle::containing(refuse as *const () as usize, libc::RTLD_GLOBAL);
+    // A call that has not been bound yet must not reach the backend without us.
+    let own = locked(&REBOUND).clone();
+    for image in Image::loaded().iter().filter(|image| !own.contains(&image.dynamic)) {
+        let library = Handle::containing(image.dynamic, 0);
+        image.rewrite(&[arch::CALL_RELOCATION], |name| {
+            let is_missing = may_collide(name) && Handle::GLOBAL.symbol(name).is_none();
+            let is_local = || library.is_some_and(|library| library.symbol(name).is_some());
+            (is_missing && !is_local()).then(|| backend.symbol(name))??;
+            locked(&UNTRANSLATED).insert(name.to_string_lossy().into());
+            Some(refuse as *const () as usize)
+        })?;
+    }
+    Handle::containing(backend.dynamic(), libc::RTLD_GLOBAL);
+    IS_GLOBAL.store(true, Ordering::Release);
+    Ok(())
+}

@@ -1,0 +1,3 @@
+fn main() {
+    anympi_generator::build_texts(|spec| vec![("abi.json", anympi_generator::emit::json(spec))]);
+}

@@ -1,0 +1,102 @@
+//! `anympi inspect`.
+
+use crate::dependencies::{Dependencies, is_of_mpi};
+use crate::probe::{self, Service};
+use crate::route::Route;
+use crate::tree::Front;
+use anyhow::{Context, Result};
+use anympi_backends::elf::Elf;
+use serde::Serialize;
+use std::collections::BTreeSet;
+use std::path::Path;
+
+#[derive(Serialize)]
+struct Program {
+    path: String,
+    abi: Front,
+    bindings: BTreeSet<&'static str>,
+    backend: String,
+    /// Whether the backend and the front together serve every import.
+    served: bool,
+    imports: BTreeSet<String>,
+    filled_in: BTreeSet<String>,
+    unserved: BTreeSet<String>,
+}
+
+impl std::fmt::Display for Program {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        let list = |names: &BTreeSet<String>| match names.is_empty() {
+            true => "none".into(),
+            false => Vec::from_iter(names.iter().cloned()).join(", "),
+        };
+        writeln!(out, "{}\n  ABI: {}", self.path, self.abi.name())?;
+        writeln!(out, "  bindings: {}", Vec::from_iter(self.bindings.iter().copied()).join(", "))?;
+        writeln!(out, "  backend: {}", self.backend)?;
+        let verdict = if self.served { "all" } else { "not all" };
+        writeln!(out, "  imports: {} MPI symbols, {verdict} served", self.imports.len())?;
+        writeln!(
+            out,
+            "  filled in: {}\n  not served: {}",
+            list(&self.filled_in),
+            list(&self.unserved)
+        )
+    }
+}
+
+/// The language binding that a symbol belongs to, and the function's name in lower case.
+fn binding(symbol: &str) -> Option<(&'static str, String)> {
+    let name = symbol.to_lowercase();
+    let name = name.strip_prefix('p').unwrap_or(&name).trim_end_matches('_');
+    let modern = ["_f08", "_f08ts"].iter().find_map(|ending| name.strip_suffix(ending));
+    match modern {
+        _ if !name.starts_with("mpi_") => None,
+        Some(name) => Some(("Fortran (mpi_f08)", name.into())),
+        None if symbol.ends_with('_') => Some(("Fortran (mpif.h or mpi)", name.into())),
+        None => Some(("C", name.into())),
+    }
+}
+
+fn imports(program: &Path, found: &Dependencies) -> BTreeSet<String> {
+    let others = found.libraries.iter().filter(|library| library.front().is_none());
+    let files = others.filter_map(|library| library.path.as_deref()).chain([program]);
+    let mut imports = BTreeSet::new();
+    for file in files.filter_map(|path| Elf::open(path).ok()) {
+        let names = file.imports().map(|name| String::from_utf8_lossy(name).into_owned());
+        imports.extend(names.filter(|name| is_of_mpi(name)));
+    }
+    imports
+}
+
+pub fn inspect(file: &Path, report: &crate::Report) -> Result<()> {
+    let path = if file.exists() { file.into() } else { crate::run::locate(file.as_os_str())? };
+    let name = path.display().to_string();
+    let elf = Elf::open(&path).with_context(|| format!("cannot inspect {name}"))?;
+    if elf.has_export("PMPI_Init") && elf.soname().is_some() {
+        return crate::show(
+            &crate::list::Entry::of(&std::path::absolute(path)?, false),
+            report.json,
+        );
+    }
+    let found = crate::run::examine(&path)?.context("it is no longer an ELF file")?;
+    let abi = found.front(&path)?.with_context(|| format!("{name} links no MPI library"))?;
+    let found = Dependencies::of(&path, &Route::translating(abi, &found)?)?;
+    let choice = report.backend.choose()?;
+    let answer = probe::ask(&choice.path)?;
+    let imports = imports(&path, &found);
+    let (mut bindings, mut filled_in) = (BTreeSet::new(), BTreeSet::new());
+    let mut unserved = found.undefined;
+    for (language, function) in imports.iter().filter_map(|symbol| binding(symbol)) {
+        bindings.insert(language);
+        match answer.functions.iter().find(|(name, _)| name.eq_ignore_ascii_case(&function)) {
+            Some((name, Service::FilledIn)) => filled_in.insert(name.clone()),
+            Some((name, Service::Absent)) => unserved.insert(name.clone()),
+            _ => false,
+        };
+    }
+    let probe::Identity { vendor, version, .. } = answer.identity;
+    let (backend, served) =
+        (format!("{vendor} {version} ({})", choice.path.display()), unserved.is_empty());
+    let program =
+        Program { path: name, abi, bindings, backend, served, imports, filled_in, unserved };
+    crate::show(&program, report.json)
+}

@@ -1,0 +1,3 @@
+fn main() {
+    anympi_generator::build_front("openmpi", "libmpi.so.40");
+}

@@ -1,0 +1,97 @@
+//! `libmpi.so.40`, which stands in for Open MPI 3.0 to 5.0.
+//!
+//! A predefined handle is the address of an exported object. Any other is the canonical handle with
+//! its top bit set, which no address has.
+
+#[macro_use]
+mod objects;
+
+use anympi_hub::abi::{
+    HandleKind, MPI_COMM_SELF, MPI_COMM_WORLD, OPENMPI, OpenMpi, PREDEFINED_LIMIT,
+};
+use anympi_hub::backends::{Family, Library};
+use anympi_hub::front::{Front, Manner, Rule, TITLE, duplicate_attribute};
+use anympi_hub::shared::Settled;
+use anympi_hub::side::{Predefined, Side};
+use anympi_hub::{aliases, vendor_ranges};
+
+struct ThisFront;
+
+static PREDEFINED: Settled<Predefined> = Settled::new(Predefined::EMPTY);
+
+const TOP_BIT: usize = 1 << (usize::BITS - 1);
+
+impl Side for ThisFront {
+    type Abi = OpenMpi;
+
+    #[inline(always)]
+    fn encode_handle(_: HandleKind, canonical: usize) -> usize {
+        if canonical < PREDEFINED_LIMIT { PREDEFINED.words[canonical] } else { canonical | TOP_BIT }
+    }
+
+    #[inline(always)]
+    fn decode_handle(kind: HandleKind, word: usize) -> usize {
+        if word & TOP_BIT != 0 {
+            // The next bit is set only in the hub's own handles, which are negative.
+            return ((word << 1) as isize >> 1) as usize;
+        }
+        PREDEFINED.find(kind, word).unwrap_or_else(|| match kind {
+            HandleKind::Op => objects::misspelt_operation(word),
+            _ => 0,
+        })
+    }
+
+    vendor_ranges!(OPENMPI, 12);
+}
+
+impl Front for ThisFront {
+    const DIALECT: &'static Self = &Self;
+    const MANNER: &'static Manner = &Manner {
+        family: Family::OpenMpi,
+        extents: Rule::Markers,
+        version: [3, 1],
+        default_handlers: &[MPI_COMM_WORLD, MPI_COMM_SELF],
+        library_version,
+    };
+
+    fn prepare() {
+        let locate = |symbol: &std::ffi::CStr| {
+            let object = PREDEFINED_OBJECTS.iter().find(|it| it.0.as_bytes() == symbol.to_bytes());
+            object.map(|object| object.1.addr())
+        };
+        // SAFETY: no handle has been converted yet.
+        unsafe { PREDEFINED.settle(|table| table.fill(&OPENMPI, locate)) };
+    }
+}
+
+fn library_version(backend: &Library) -> String {
+    format!("Open MPI v5.0.11, package: {TITLE} over {backend}")
+}
+
+unsafe extern "C" fn copy_nothing(
+    _: usize,
+    _: i32,
+    _: usize,
+    _: usize,
+    _: usize,
+    flag: *mut i32,
+) -> i32 {
+    // SAFETY: the callers of a copy callback give it a flag to set.
+    unsafe { *flag = 0 };
+    0
+}
+
+extern "C" fn delete_nothing() -> i32 {
+    0
+}
+
+aliases!(duplicate_attribute:
+    OMPI_C_MPI_DUP_FN OMPI_C_MPI_COMM_DUP_FN OMPI_C_MPI_TYPE_DUP_FN OMPI_C_MPI_WIN_DUP_FN);
+aliases!(copy_nothing:
+    OMPI_C_MPI_NULL_COPY_FN OMPI_C_MPI_COMM_NULL_COPY_FN
+    OMPI_C_MPI_TYPE_NULL_COPY_FN OMPI_C_MPI_WIN_NULL_COPY_FN);
+aliases!(delete_nothing:
+    OMPI_C_MPI_NULL_DELETE_FN OMPI_C_MPI_COMM_NULL_DELETE_FN
+    OMPI_C_MPI_TYPE_NULL_DELETE_FN OMPI_C_MPI_WIN_NULL_DELETE_FN);
+
+include!(concat!(env!("OUT_DIR"), "/exports.rs"));
