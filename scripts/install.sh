@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # Builds anympi and installs it under PREFIX, which can be moved afterwards. Needs cargo and cc.
+# The Fortran modules are built if gfortran, or $FC, is there.
 #
 #   scripts/install.sh PREFIX
 set -euo pipefail
@@ -33,14 +34,24 @@ companion() {
 
 front standard libmpi_abi.so.1
 companion libmpi_abi.so.0 empty.c
+"$built/anympi-generator" "$stage/include/anympi"
+mv "$stage/include/anympi/modules.f90" "$stage"
+if command -v "${FC:=gfortran}" >/dev/null; then
+    "$FC" -shared -fPIC -O2 -ffree-line-length-none -J "$stage/include/anympi" "$stage/modules.f90" \
+        -o "$folder/libmpifort_abi.so.1" -Wl,-soname,libmpifort_abi.so.1,-rpath,\$ORIGIN \
+        -Wl,--no-as-needed "$folder/$front" -Wl,--as-needed
+    ln -s libmpifort_abi.so.1 "$folder/libmpifort_abi.so"
+    install "$root/scripts/wrappers/compiler.sh" "$stage/bin/anympi-fort"
+fi
+rm "$stage/modules.f90"
 
 front mpich libmpi.so.12
 for name in mpich mpicxx mpichcxx mpifort mpichfort; do companion "lib$name.so.12" empty.c; done
 
 front openmpi libmpi.so.40
 companion libmpi_cxx.so.40 openmpi_cxx.c
+for name in mpifh usempi usempi_ignore_tkr usempif08; do companion "libmpi_$name.so.40" empty.c; done
 
-"$built/anympi-generator" >"$stage/include/anympi/mpi.h"
 install -m 644 "$root/shim/anympi.h" "$stage/include/anympi"
 install "$built/anympi" "$stage/bin"
 for name in anympi-cc anympi-c++; do

@@ -20,8 +20,11 @@ include!(concat!(env!("OUT_DIR"), "/descriptions.rs"));
 pub trait Abi: 'static {
     const DESCRIPTION: &'static Description;
     const IS_STANDARD: bool = false;
-    /// Every handle but `MPI_File`, which is a pointer everywhere.
+    /// Whether its libraries fill a status even where the operation does not define it.
+    const WRITES_WHOLE_STATUS: bool = false;
+    /// Every handle but `MPI_File`, which is a pointer in every C ABI.
     type Handle: Word;
+    type File: Word;
     type Status: StatusFields;
 }
 
@@ -33,18 +36,22 @@ impl Abi for Standard {
     const DESCRIPTION: &'static Description = &STANDARD;
     const IS_STANDARD: bool = true;
     type Handle = usize;
+    type File = usize;
     type Status = Status;
 }
 
 impl Abi for Mpich {
     const DESCRIPTION: &'static Description = &MPICH;
     type Handle = u32;
+    type File = usize;
     type Status = MpichStatus;
 }
 
 impl Abi for OpenMpi {
     const DESCRIPTION: &'static Description = &OPENMPI;
+    const WRITES_WHOLE_STATUS: bool = true;
     type Handle = usize;
+    type File = usize;
     type Status = OpenMpiStatus;
 }
 

@@ -36,6 +36,9 @@ pub trait StatusFields: Copy + Default + 'static {
     fn error(&mut self) -> &mut i32;
     fn extent(&self) -> Extent;
     fn set_extent(&mut self, extent: Extent);
+    /// The source, and the tag above it. They are neighbours in every ABI.
+    fn envelope(&self) -> u64;
+    fn set_envelope(&mut self, envelope: u64);
 }
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -58,13 +61,14 @@ pub struct MpichStatus {
 }
 
 #[derive(Clone, Copy, Default)]
-#[repr(C)]
+#[repr(C, align(8))]
 pub struct OpenMpiStatus {
     source: i32,
     tag: i32,
     error: i32,
     cancelled: i32,
-    bytes: usize,
+    /// The two halves of a `size_t`.
+    bytes: [u32; 2],
 }
 
 impl Status {
@@ -91,6 +95,19 @@ macro_rules! public_fields {
         fn tag(&mut self) -> &mut i32 {
             const { assert!(offset_of!($status, tag) == $description.status.tag) };
             &mut self.tag $(.$inner)?
+        }
+
+        #[inline]
+        fn envelope(&self) -> u64 {
+            const { assert!(offset_of!($status, tag) == offset_of!($status, source) + 4) };
+            // SAFETY: these are the bytes of the two fields.
+            unsafe { std::ptr::from_ref(self).byte_add(offset_of!($status, source)).cast::<u64>().read_unaligned() }
+        }
+
+        #[inline]
+        fn set_envelope(&mut self, envelope: u64) {
+            // SAFETY: as in `envelope`.
+            unsafe { std::ptr::from_mut(self).byte_add(offset_of!($status, source)).cast::<u64>().write_unaligned(envelope) }
         }
 
         #[inline]
@@ -130,12 +147,22 @@ impl StatusFields for OpenMpiStatus {
 
     #[inline]
     fn extent(&self) -> Extent {
-        Extent::new(self.bytes as Count, self.cancelled != 0)
+        // Packing changes nothing in a small count.
+        if self.bytes[1] | self.cancelled as u32 == 0 {
+            return Extent(self.bytes[0].into());
+        }
+        std::hint::cold_path();
+        let Self { bytes: [low, high], cancelled, .. } = *std::hint::black_box(self);
+        Extent::new(Count::from(high) << 32 | Count::from(low), cancelled != 0)
     }
 
     #[inline]
     fn set_extent(&mut self, extent: Extent) {
-        self.bytes = extent.bytes() as usize;
-        self.cancelled = extent.is_cancelled().into();
+        (self.bytes, self.cancelled) = ([extent.0 as u32, 0], 0);
+        if extent.0 >> 32 != 0 {
+            std::hint::cold_path();
+            (self.bytes[1], self.cancelled) =
+                ((extent.bytes() >> 32) as u32, extent.is_cancelled().into());
+        }
     }
 }

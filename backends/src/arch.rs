@@ -24,6 +24,20 @@ pub fn trampoline(distance: usize) -> [u8; TRAMPOLINE_BYTES] {
     [0x4c, 0x8b, 0x05, a, b, c, d, 0xff, 0x25, e, f, g, h, 0xcc, 0xcc, 0xcc]
 }
 
+/// The compiler does not learn the value from this, and so keeps it in its register instead of making
+/// a new zero.
+#[inline(always)]
+pub fn is_nonzero(value: i32) -> bool {
+    // SAFETY: this only tests a register.
+    unsafe {
+        std::arch::asm!(
+            "test {0:e}, {0:e}", "jnz {1}", in(reg) value, label { return true },
+            options(nomem, nostack)
+        );
+    }
+    false
+}
+
 /// The body of a naked function that is another function.
 #[macro_export]
 macro_rules! jump_to {

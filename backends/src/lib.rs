@@ -14,4 +14,5 @@ pub mod settings;
 
 pub use error::{Error, Problem};
 pub use family::{Family, Vendor};
+pub use faults::is_faulty;
 pub use library::Library;

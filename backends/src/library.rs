@@ -71,11 +71,6 @@ impl Library {
         self.handle.symbol(name)
     }
 
-    /// Whether the library exports this function although it does not work.
-    pub fn is_faulty(&self, function: &str) -> bool {
-        crate::faults::is_faulty(self.vendor, self.release(), function)
-    }
-
     /// The vendor's own version number, such as `4.1.4`.
     pub fn release_text(&self) -> &str {
         let words = self.version.split(|c: char| !c.is_ascii_digit() && c != '.');

@@ -71,7 +71,7 @@ pub fn inspect(file: &Path, report: &crate::Report) -> Result<()> {
     let path = if file.exists() { file.into() } else { crate::run::locate(file.as_os_str())? };
     let name = path.display().to_string();
     let elf = Elf::open(&path).with_context(|| format!("cannot inspect {name}"))?;
-    if elf.has_export("PMPI_Init") && elf.soname().is_some() {
+    if (elf.has_export("PMPI_Init") || elf.family().is_some()) && elf.soname().is_some() {
         return crate::show(
             &crate::list::Entry::of(&std::path::absolute(path)?, false),
             report.json,

@@ -63,11 +63,15 @@ pub fn answer() -> Result<()> {
         let serves = front.get::<Serves>("anympi_function")?;
         let text = |key: &CStr| CStr::from_ptr(describe(key.as_ptr())).to_string_lossy().into();
         let library: String = text(c"path");
-        let launcher = launcher::beside(library.as_ref(), Elf::open(library.as_ref())?.vendor());
+        let file = Elf::open(library.as_ref())?;
+        let launcher = launcher::beside(library.as_ref(), file.vendor());
         let mut gpu = Vec::new();
-        for kind in ["cuda", "rocm", "ze"] {
+        // MPICH answers only after init, which a login node may not allow, but links the runtime.
+        for (kind, runtime) in [("cuda", "libcuda"), ("rocm", "libamdhip"), ("ze", "libze_")] {
+            let is_linked =
+                file.needed().iter().any(|name| name.to_string_lossy().starts_with(runtime));
             let query = format!("MPIX_Query_{kind}_support");
-            if front.get::<unsafe extern "C" fn() -> c_int>(query.as_str())?() != 0 {
+            if is_linked || front.get::<unsafe extern "C" fn() -> c_int>(query.as_str())?() != 0 {
                 gpu.push(kind.into());
             }
         }

@@ -18,6 +18,7 @@ pub struct Abi {
     pub handle_bytes: usize,
     pub status: StatusLayout,
     pub info: InfoLimits,
+    pub fortran: FortranNames,
     #[serde(default)]
     pub recent_datatypes: Vec<String>,
     #[serde(default)]
@@ -55,6 +56,21 @@ pub struct InfoLimits {
     pub longest_key: usize,
     pub longest_value: usize,
     pub empty_values: bool,
+}
+
+/// How `mpi_f08` names its procedures.
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct FortranNames {
+    /// Whether buffers are passed as descriptors, to `_f08ts` procedures.
+    pub descriptors: bool,
+    /// What stands for `mpi` in the names of the profiling interface.
+    pub twins: Vec<String>,
+    /// Another way to name the large-count forms.
+    pub large_ending: Option<String>,
+    /// The starts of the names of variables that hold the predefined handles.
+    #[serde(default)]
+    pub handle_variables: Vec<String>,
 }
 
 #[derive(Clone, Debug, Deserialize, PartialEq)]

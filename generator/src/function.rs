@@ -27,6 +27,8 @@ pub struct Traits {
     pub vendor: bool,
     pub persistent: bool,
     pub piecewise: bool,
+    /// Its buffers stay in use after it returns, and no request marks the end of that.
+    pub lasting: bool,
     pub role: Role,
     /// The hand-written function's name, where it is not the entry's own.
     pub by: Option<String>,
@@ -113,6 +115,10 @@ impl Function {
 
     pub fn is_tool(&self) -> bool {
         self.returns.as_ref().is_some_and(|kind| kind.name == "tool_code")
+    }
+
+    pub fn is_persistent_collective(&self) -> bool {
+        self.traits.persistent && self.params.iter().all(|param| param.kind.rust != "Tag")
     }
 
     /// The request that the function creates.

@@ -41,6 +41,8 @@ const FIXED: &[(&str, &str, &str, Class)] = &[
     ("int", "int", "c_int", Class::Plain),
     ("logical", "int", "c_int", Class::Plain),
     ("index", "int", "c_int", Class::Plain),
+    // No wildcard is allowed, and every library refuses a negative tag.
+    ("send_tag", "int", "Tag", Class::Plain),
     ("fint", "MPI_Fint", "c_int", Class::Plain),
     ("aint", "MPI_Aint", "Aint", Class::Plain),
     ("offset", "MPI_Offset", "i64", Class::Plain),

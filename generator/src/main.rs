@@ -1,17 +1,19 @@
-//! Prints the `mpi.h` of the standard ABI.
+//! Writes the standard ABI's `mpi.h`, `mpif.h` and Fortran modules into the folder that it is given.
 
 use anympi_generator::{Spec, emit};
+use std::path::PathBuf;
 use std::process::ExitCode;
 
+fn write() -> Result<(), Box<dyn std::error::Error>> {
+    let folder = PathBuf::from(std::env::args_os().nth(1).ok_or("usage: anympi-generator FOLDER")?);
+    let spec = Spec::load(&Spec::directory())?;
+    std::fs::write(folder.join("mpi.h"), emit::header(&spec))?;
+    std::fs::write(folder.join("mpif.h"), emit::fortran_include_file(&spec))?;
+    Ok(std::fs::write(folder.join("modules.f90"), emit::fortran_modules(&spec))?)
+}
+
 fn main() -> ExitCode {
-    match Spec::load(&Spec::directory()) {
-        Ok(spec) => {
-            print!("{}", emit::header(&spec));
-            ExitCode::SUCCESS
-        }
-        Err(error) => {
-            eprintln!("{error}");
-            ExitCode::FAILURE
-        }
-    }
+    write()
+        .inspect_err(|error| eprintln!("{error}"))
+        .map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)
 }

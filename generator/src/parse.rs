@@ -239,6 +239,7 @@ impl Parser<'_> {
             "extension" => traits.extension = true,
             "vendor" => traits.vendor = true,
             "persistent" => traits.persistent = true,
+            "lasting" => traits.lasting = true,
             "piecewise" => traits.piecewise = true,
             "hub" => traits.role = Role::Hub,
             "local" => traits.role = Role::Local,

@@ -15,6 +15,10 @@ esac
 # A compiler may be given with options, or behind a program such as ccache.
 if [[ -x $compiler ]]; then command=("$compiler"); else read -ra command <<<"$compiler"; fi
 command+=("-I$prefix/include/anympi")
+# With mpif.h, one procedure gets buffers of many types, which gfortran refuses since version 10.
+if [[ ${self##*/} == anympi-fort && $("${command[@]}" -dumpversion) =~ ^[1-9][0-9] ]]; then
+    command+=(-fallow-argument-mismatch)
+fi
 
 show=false links=true
 for argument in "$@"; do

@@ -105,14 +105,23 @@ impl Handle {
     }
 }
 
-/// The path of the loaded file that holds `address`. It is valid while that file stays loaded.
-pub(crate) fn file_containing<'a>(address: usize) -> Option<&'a CStr> {
+/// The path of the loaded file that holds `address`, and the name of the symbol there. They are valid
+/// while that file stays loaded.
+fn describe<'a>(address: usize) -> [Option<&'a CStr>; 2] {
     // SAFETY: `dladdr` only compares the address, and fills `info` with the loader's own strings.
     unsafe {
         let mut info: libc::Dl_info = std::mem::zeroed();
-        let found = libc::dladdr(address as *const c_void, &mut info) != 0;
-        (found && !info.dli_fname.is_null()).then(|| CStr::from_ptr(info.dli_fname))
+        libc::dladdr(address as *const c_void, &mut info);
+        [info.dli_fname, info.dli_sname].map(|name| (!name.is_null()).then(|| CStr::from_ptr(name)))
     }
+}
+
+pub(crate) fn file_containing<'a>(address: usize) -> Option<&'a CStr> {
+    describe(address)[0]
+}
+
+pub fn symbol_at(address: usize) -> Option<String> {
+    describe(address)[1].map(|name| name.to_string_lossy().into())
 }
 
 pub(super) fn search_path_at(address: usize) -> Vec<PathBuf> {

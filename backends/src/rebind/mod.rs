@@ -10,7 +10,7 @@ mod image;
 mod plugins;
 
 pub(crate) use handle::file_containing;
-pub use handle::{Handle, program_search_path};
+pub use handle::{Handle, program_search_path, symbol_at};
 pub(crate) use image::loaded_files;
 pub use image::page_size;
 

@@ -5,9 +5,11 @@ mod callers;
 mod coverage;
 mod descriptions;
 mod exports;
+mod fortran;
 mod header;
 mod introspection;
 mod narrow;
+mod quick;
 mod repeats;
 mod rust;
 mod stubs;
@@ -17,13 +19,16 @@ mod tracers;
 pub use coverage::coverage;
 pub use descriptions::descriptions;
 pub use exports::exports;
-pub use header::header;
+pub use fortran::{include_file as fortran_include_file, modules as fortran_modules};
+pub use header::{header, prototype};
 pub use introspection::{json, tables as introspection};
 
 /// The generated modules of the hub.
 pub fn hub(spec: &crate::Spec) -> Vec<(&'static str, proc_macro2::TokenStream)> {
     vec![
         ("stubs.rs", stubs::stubs(spec)),
+        ("quick.rs", quick::quick_stubs(spec)),
+        ("fortran.rs", fortran::entries(spec)),
         ("callers.rs", callers::callers(spec)),
         ("adapters.rs", adapters::adapters(spec)),
         ("tables.rs", tables::tables(spec)),

@@ -38,7 +38,7 @@ fn on_side(kind: &Kind, side: &TokenStream) -> TokenStream {
     }
 }
 
-fn signature(function: &Function, side: TokenStream) -> (Vec<TokenStream>, TokenStream) {
+pub fn signature(function: &Function, side: TokenStream) -> (Vec<TokenStream>, TokenStream) {
     let param = |param: &Param| rust::passed(param, on_side(&param.kind, &side));
     let returns = function.returns.as_ref().map_or(quote!(()), |kind| on_side(kind, &side));
     (function.params.iter().map(param).collect(), returns)
@@ -74,6 +74,7 @@ fn stub(function: &Function) -> TokenStream {
     };
     let Body { divert, decode, prepare, arguments, finish } = body;
     quote! {
+        #[inline(never)]
         pub unsafe extern "C" fn #name<O: Side, I: Side>(#(#names: #outer),*) -> #outer_return {
             const FUNCTION: Function = #slot;
             #divert
@@ -127,6 +128,14 @@ fn input(function: &Function, param: &Param, body: &mut Body) -> TokenStream {
     }
     if param.is("datatype") && function.returns_code() {
         let encoded = format_ident!("inner_{name}");
+        let is_its_count =
+            |other: &&Param| other.of.as_ref() == Some(&param.name) && other.when.is_some();
+        if let Some(count) = function.params.iter().find(is_its_count) {
+            let significant = rust::significant(count, attempt);
+            let is_ignored =
+                quote!(reads_ignored::<I>() && !#name.is_predefined() && !#significant);
+            body.prepare.extend(quote!(let #name = if #is_ignored { MPI_BYTE } else { #name };));
+        }
         body.prepare.extend(quote! {
             let Some(#encoded) = Raw::encode_if_present(#name) else {
                 return refuse_absent::<O>(#name, FUNCTION, object);
@@ -200,7 +209,12 @@ fn array(function: &Function, param: &Param, body: &mut Body) -> TokenStream {
             };
         });
         if param.direction == Direction::InOut {
-            body.finish.extend(quote!(#converted.finish();));
+            // A call that gives one index has changed no other request.
+            let index = function.params.iter().find(|other| other.is("index") && !other.is_array());
+            body.finish.extend(match index.map(|index| ident(&index.name)) {
+                Some(index) => quote!(#converted.finish_one(code.is_success().then(|| *#index));),
+                None => quote!(#converted.finish();),
+            });
         }
         return quote!(#converted.inner());
     }
@@ -232,6 +246,13 @@ fn array(function: &Function, param: &Param, body: &mut Body) -> TokenStream {
     quote!(#name)
 }
 
+/// Whether a call that has succeeded has filled a status.
+pub fn filled_if(param: &Param) -> TokenStream {
+    let Some(Expression::Param(flag)) = &param.when else { return quote!(true) };
+    let flag = ident(flag);
+    quote!(*#flag != 0)
+}
+
 fn status(param: &Param, body: &mut Body) -> TokenStream {
     let (name, storage) = (ident(&param.name), storage(param));
     if param.direction != Direction::Out {
@@ -242,17 +263,17 @@ fn status(param: &Param, body: &mut Body) -> TokenStream {
         return quote!(#name.inner());
     }
 
-    let condition = match &param.when {
-        Some(Expression::Param(flag)) => {
-            let flag = ident(flag);
-            quote!(*#flag != 0)
-        }
-        _ => quote!(true),
-    };
+    let condition = filled_if(param);
     let Some(length) = param.length() else {
-        body.prepare.extend(quote!(let mut #name = NewStatus::<O, I>::new(#name);));
-        body.finish.extend(quote!(#name.finish(|| code.is_success() && #condition);));
-        return quote!(#name.inner());
+        body.prepare.extend(quote!(let mut #storage = MaybeUninit::uninit();));
+        body.finish.extend(quote! {
+            match code.is_success() {
+                true if #condition => quick::take_status::<O, I>(&mut #storage, #name),
+                true => {}
+                false => quick::salvage_status::<O, I>(&mut #storage, #name),
+            }
+        });
+        return quote!(quick::status::<O, I>(&mut #storage, #name));
     };
     let length = rust::length(length, attempt);
     let filled = param

@@ -18,9 +18,9 @@ pub fn tables(spec: &Spec) -> TokenStream {
         });
         quote!([#(#entries),*])
     };
-    let to_backend = entries(|f| (f.traits.role != Role::Local).then(|| stub(f)));
+    let to_backend = entries(|f| (f.traits.role != Role::Local).then(|| fastest_stub(f)));
     let every = entries(|function| Some(stub(function)));
-    let hot = entries(|function| function.traits.hot.then(|| stub(function)));
+    let hot = entries(|function| function.traits.hot.then(|| fastest_stub(function)));
     let served = entries(|f| (f.traits.role != Role::Translated).then(|| adapter(f, "served")));
     let traced = entries(|function| Some(adapter(function, "traced")));
     let own = entries(|function| function.given_requests().map(|_| adapter(function, "own")));
@@ -49,6 +49,15 @@ pub fn tables(spec: &Spec) -> TokenStream {
 fn stub(function: &Function) -> TokenStream {
     let name = rust::snake(&function.name);
     quote!(stubs::#name::<O, I>)
+}
+
+fn fastest_stub(function: &Function) -> TokenStream {
+    let name = rust::snake(&function.name);
+    if super::quick::has_quick_stub(function) {
+        quote!(quick_stubs::#name::<O, I>)
+    } else {
+        stub(function)
+    }
 }
 
 fn adapter(function: &Function, module: &str) -> TokenStream {
@@ -87,7 +96,8 @@ fn facts(function: &Function) -> TokenStream {
         Fallback::Repeats(_) => quote!(Relation::MpixTwin),
         _ => quote!(Relation::None),
     };
-    let needs_backend = function.traits.role != Role::Local
+    let needs_backend = function.traits.role == Role::Translated
         && matches!(function.traits.fallback, Fallback::Unsupported | Fallback::FillLarge);
-    quote!(Facts { name: #name, errors: #errors, relation: #relation, needs_backend: #needs_backend })
+    let is_persistent_collective = function.is_persistent_collective();
+    quote!(Facts { is_persistent_collective: #is_persistent_collective, name: #name, errors: #errors, relation: #relation, needs_backend: #needs_backend })
 }

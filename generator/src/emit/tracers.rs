@@ -43,6 +43,7 @@ fn shown(param: &Param) -> TokenStream {
         _ if param.kind.is_handle() => quote!(Shown::Handle(HandleKind::#kind, #name.0)),
         Class::Constant => quote!(Shown::Constant(ConstantKind::#kind, #name.0)),
         Class::Sentinel => quote!(Shown::Sentinel(SentinelKind::#kind, #name.0)),
+        _ if param.is("send_tag") => quote!(Shown::Number(#name.0.into())),
         Class::Callback => quote!(Shown::Address(#name.0)),
         _ => quote!(Shown::Number(#name.wide())),
     }

@@ -1,6 +1,7 @@
 //! What a front's crate builds on: the exports, and the first call, which loads the backend.
 
-use crate::generated::{all_stubs, hot_stubs};
+use crate::fortran::{self, Fortran, Sentinels};
+use crate::generated::{all_stubs, fortran_entries, hot_stubs};
 use crate::side::{Backend, Canonical, Dialect, Side};
 use crate::table::{ALL, BACKEND, COUNT, ENTRANCE, Entry, Function};
 use crate::{abi, start};
@@ -26,6 +27,7 @@ pub struct Manner {
 pub trait Front: Side + Dialect {
     const MANNER: &'static Manner;
     const DIALECT: &'static Self;
+    const FORTRAN_SENTINELS: Sentinels;
 
     /// Runs once, before any handle is converted.
     fn prepare() {}
@@ -40,7 +42,7 @@ pub trait Front: Side + Dialect {
 pub const TITLE: &str = concat!("anympi ", env!("CARGO_PKG_VERSION"));
 
 /// A stub that carries the call to the hub, or for a hot function straight to the backend.
-fn translating<F: Front>(function: Function) -> Entry {
+fn translating<F: Side>(function: Function) -> Entry {
     let fused: &[Entry; COUNT] = match start::library().family {
         Family::Mpich => &const { hot_stubs::<F, Backend<abi::Mpich>>() },
         Family::OpenMpi => &const { hot_stubs::<F, Backend<abi::OpenMpi>>() },
@@ -102,17 +104,21 @@ macro_rules! aliases {
     )*};
 }
 
-/// The table that a front's exports jump through.
-pub type Exports = [AtomicPtr<()>; COUNT];
+/// The table that a front's exports jump through: the C functions, and then the Fortran entries.
+pub type Exports = [AtomicPtr<()>; COUNT + fortran_entries::COUNT];
 
 /// Loads the backend unless another thread has, and gives the function for the call in hand.
 pub fn first_call<F: Front>(exports: &Exports, slot: usize) -> Entry {
     let publish = || {
-        for (export, function) in exports.iter().zip(ALL) {
-            export.store(F::export(function).0.cast_mut(), Ordering::Release);
+        // SAFETY: no export leads to this table yet.
+        unsafe { fortran::STUBS.0.settle(|table| *table = ALL.map(translating::<Fortran<F>>)) };
+        let in_fortran = const { &fortran_entries::all::<Fortran<F>>() };
+        for (export, entry) in exports.iter().zip(ALL.map(F::export).iter().chain(in_fortran)) {
+            export.store(entry.0.cast_mut(), Ordering::Release);
         }
     };
-    let from_backend = start::load(F::MANNER, F::DIALECT, F::prepare, publish, ALL[slot]);
+    let from_backend =
+        start::load(F::MANNER, F::DIALECT, F::prepare, publish, ALL.get(slot).copied());
     from_backend.unwrap_or_else(|| Entry(exports[slot].load(Ordering::Acquire)))
 }
 
@@ -160,5 +166,7 @@ macro_rules! exports {
         }
 
         $crate::gpu_queries!(ensure_loaded);
+        $crate::common_fortran_procedures!();
+        $crate::status_pointers!(<ThisFront as $crate::front::Front>::FORTRAN_SENTINELS);
     };
 }

@@ -23,8 +23,31 @@ mod stubs {
     use crate::shape;
     use crate::side::{Own, Side};
     use std::convert::identity;
+    use std::mem::MaybeUninit;
 
     include!(concat!(env!("OUT_DIR"), "/stubs.rs"));
+}
+
+#[allow(clippy::if_same_then_else)]
+mod quick_stubs {
+    use super::stubs;
+    use crate::crossing::*;
+    use crate::prelude::*;
+    use crate::side::Side;
+    use anympi_backends::arch::is_nonzero;
+    use std::hint::cold_path;
+    use std::mem::MaybeUninit;
+
+    include!(concat!(env!("OUT_DIR"), "/quick.rs"));
+}
+
+pub mod fortran_entries {
+    use crate::crossing::{Raw, StatusOn, refuse};
+    use crate::fortran::*;
+    use crate::prelude::*;
+    use crate::table::Entry;
+
+    include!(concat!(env!("OUT_DIR"), "/fortran.rs"));
 }
 
 mod adapters {

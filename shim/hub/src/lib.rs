@@ -12,6 +12,7 @@ mod crossing;
 mod datatypes;
 mod errors;
 mod fill;
+pub mod fortran;
 pub mod front;
 mod generated;
 mod large;

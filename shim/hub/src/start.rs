@@ -72,9 +72,9 @@ pub fn load(
     front: &'static dyn Dialect,
     prepare: fn(),
     publish: impl FnOnce(),
-    called: Function,
+    called: Option<Function>,
 ) -> Option<Entry> {
-    if let Some(choice) = OPENING.with_borrow(Clone::clone) {
+    if let Some((choice, called)) = OPENING.with_borrow(Clone::clone).zip(called) {
         let own = Library::symbol_while_loading(&choice, called.facts().name);
         let own = own.unwrap_or_else(|| stop(format!("{} was called too early", called.name())));
         return Some(Entry(own.as_ptr().cast()));
@@ -117,7 +117,11 @@ fn open(manner: &Manner, log: Log) -> Result<Library, Error> {
 
 fn resolve(library: &Library, function: Function) -> Option<Entry> {
     let name = function.facts().name;
-    if library.is_faulty(function.name()) {
+    if anympi_backends::is_faulty(
+        library.vendor,
+        function.name(),
+        function.facts().is_persistent_collective,
+    ) {
         return None;
     }
     let address = match function.facts().relation {

@@ -25,7 +25,7 @@ impl Entry {
 pub struct Table(pub(crate) Settled<[Entry; COUNT]>);
 
 impl Table {
-    const fn empty() -> Self {
+    pub(crate) const fn empty() -> Self {
         Self(Settled::new([Entry::NONE; COUNT]))
     }
 
@@ -50,6 +50,7 @@ pub struct Facts {
     pub relation: Relation,
     /// Whether there is no fill-in for it.
     pub needs_backend: bool,
+    pub is_persistent_collective: bool,
 }
 
 /// Whose error handler takes a function's errors.

@@ -4,6 +4,7 @@
 //! A backend's handle of that form passes as it is. Any other gets an index into our table, under the
 //! two bits that MPICH uses only for its null handles.
 
+mod fortran;
 mod table;
 
 use anympi_hub::abi::{
@@ -13,7 +14,7 @@ use anympi_hub::backends::{Family, Library};
 use anympi_hub::front::{Front, Manner, Rule, TITLE, duplicate_attribute};
 use anympi_hub::shared::Settled;
 use anympi_hub::side::{Predefined, Side};
-use anympi_hub::{aliases, vendor_ranges};
+use anympi_hub::{aliases, vendor_methods};
 use std::ffi::CStr;
 
 struct ThisFront;
@@ -54,6 +55,12 @@ fn encode(kind: HandleKind, canonical: usize, index: impl FnOnce() -> usize) -> 
     }
 }
 
+#[cold]
+#[inline(never)]
+fn adopt_slowly(kind: HandleKind, canonical: usize) -> usize {
+    ThisFront::adopt_handle(kind, canonical)
+}
+
 impl Side for ThisFront {
     type Abi = Mpich;
 
@@ -73,6 +80,27 @@ impl Side for ThisFront {
         PREDEFINED
             .find(kind, word)
             .unwrap_or_else(|| if passes_as_it_is(kind, word) { word } else { 0 })
+    }
+
+    #[inline(always)]
+    fn decode_user(kind: HandleKind, word: usize) -> Option<usize> {
+        let canonical = table::get((word as u32).wrapping_sub(first_in_table(kind) as u32))?;
+        (kind != HandleKind::Request || canonical as isize > 0).then_some(canonical)
+    }
+
+    #[inline(always)]
+    fn guess_request(word: usize) -> (usize, isize) {
+        let canonical =
+            table::get((word as u32).wrapping_sub(first_in_table(HandleKind::Request) as u32));
+        canonical.map_or((0, -1), |canonical| (canonical, canonical as isize))
+    }
+
+    #[inline(always)]
+    fn adopt_user(kind: HandleKind, canonical: usize) -> usize {
+        match table::recent(canonical) {
+            Some(index) if kind == HandleKind::Request => first_in_table(kind) + index,
+            _ => adopt_slowly(kind, canonical),
+        }
     }
 
     /// Requests are not counted, so that making and completing one writes nothing that threads share.
@@ -108,11 +136,12 @@ impl Side for ThisFront {
         PREDEFINED.sentinels[index]
     }
 
-    vendor_ranges!(MPICH, 0xa440_0000_u32 as i32);
+    vendor_methods!(PREDEFINED, MPICH, 0xa440_0000_u32 as i32);
 }
 
 impl Front for ThisFront {
     const DIALECT: &'static Self = &Self;
+    const FORTRAN_SENTINELS: anympi_hub::fortran::Sentinels = fortran::SENTINELS;
     const MANNER: &'static Manner = &Manner {
         family: Family::Mpich,
         extents: Rule::Padded,

@@ -3,6 +3,7 @@
 //! A predefined handle is the address of an exported object. Any other is the canonical handle with
 //! its top bit set, which no address has.
 
+mod fortran;
 #[macro_use]
 mod objects;
 
@@ -13,13 +14,15 @@ use anympi_hub::backends::{Family, Library};
 use anympi_hub::front::{Front, Manner, Rule, TITLE, duplicate_attribute};
 use anympi_hub::shared::Settled;
 use anympi_hub::side::{Predefined, Side};
-use anympi_hub::{aliases, vendor_ranges};
+use anympi_hub::{aliases, vendor_methods};
 
 struct ThisFront;
 
 static PREDEFINED: Settled<Predefined> = Settled::new(Predefined::EMPTY);
 
 const TOP_BIT: usize = 1 << (usize::BITS - 1);
+/// Only the hub's own handles, which are negative, have the next bit too.
+const OWN_BITS: usize = TOP_BIT | TOP_BIT >> 1;
 
 impl Side for ThisFront {
     type Abi = OpenMpi;
@@ -32,7 +35,6 @@ impl Side for ThisFront {
     #[inline(always)]
     fn decode_handle(kind: HandleKind, word: usize) -> usize {
         if word & TOP_BIT != 0 {
-            // The next bit is set only in the hub's own handles, which are negative.
             return ((word << 1) as isize >> 1) as usize;
         }
         PREDEFINED.find(kind, word).unwrap_or_else(|| match kind {
@@ -41,11 +43,28 @@ impl Side for ThisFront {
         })
     }
 
-    vendor_ranges!(OPENMPI, 12);
+    #[inline(always)]
+    fn decode_user(kind: HandleKind, word: usize) -> Option<usize> {
+        let is_own = kind == HandleKind::Request && word >= OWN_BITS;
+        (word & TOP_BIT != 0 && !is_own).then_some(word ^ TOP_BIT)
+    }
+
+    #[inline(always)]
+    fn guess_request(word: usize) -> (usize, isize) {
+        (word ^ TOP_BIT, ((word ^ TOP_BIT) | word << 1) as isize)
+    }
+
+    #[inline(always)]
+    fn adopt_user(_: HandleKind, canonical: usize) -> usize {
+        canonical | TOP_BIT
+    }
+
+    vendor_methods!(PREDEFINED, OPENMPI, 12);
 }
 
 impl Front for ThisFront {
     const DIALECT: &'static Self = &Self;
+    const FORTRAN_SENTINELS: anympi_hub::fortran::Sentinels = fortran::SENTINELS;
     const MANNER: &'static Manner = &Manner {
         family: Family::OpenMpi,
         extents: Rule::Markers,

@@ -1,5 +1,6 @@
 //! `libmpi_abi.so.1`. Its ABI is the canonical one, so its exports lead straight into the hub.
 
+mod fortran;
 mod introspection;
 
 use anympi_hub::abi::{MPI_COMM_SELF, STANDARD, Standard};
@@ -16,6 +17,7 @@ impl Side for ThisFront {
 
 impl Front for ThisFront {
     const DIALECT: &'static Self = &Self;
+    const FORTRAN_SENTINELS: anympi_hub::fortran::Sentinels = fortran::SENTINELS;
     const MANNER: &'static Manner = &Manner {
         family: Family::Standard,
         extents: Rule::Padded,

@@ -137,13 +137,22 @@ impl<O: Side, I: Side> Requests<O, I> {
         if outer.is_null() {
             return Some(Self { outer, inner: null_mut(), length: 0 });
         }
-        let inner = storage.take(length);
-        for (element, given) in inner.iter_mut().zip(slice::from_raw_parts(outer, length)) {
-            let request = given.decode();
-            if I::IS_BACKEND && request.is_own() {
-                return None;
+        let (given, inner) = (slice::from_raw_parts(outer, length), storage.take(length));
+        // Without a branch, this loop is vectorised.
+        let mut doubts = 0;
+        for (element, given) in inner.iter_mut().zip(given) {
+            let (backends, doubt) = O::guess_request(given.0.widen());
+            element.write(Raw::new(Word::truncate(backends)));
+            doubts |= doubt;
+        }
+        if doubts < 0 || !I::IS_BACKEND {
+            for (element, given) in inner.iter_mut().zip(given) {
+                let request = given.decode();
+                if I::IS_BACKEND && request.is_own() {
+                    return None;
+                }
+                element.write(Raw::encode(request));
             }
-            element.write(Raw::encode(request));
         }
         Some(Self { outer, inner: inner.as_mut_ptr().cast(), length })
     }
@@ -156,8 +165,40 @@ impl<O: Side, I: Side> Requests<O, I> {
     /// Open MPI may replace a persistent request when it starts it, so all are written back.
     #[inline(always)]
     pub unsafe fn finish(self) {
-        for index in 0..self.length {
-            *self.outer.add(index) = (*self.inner.add(index)).cross();
+        if self.length == 0 {
+            return;
         }
+        let (outer, inner) = (
+            slice::from_raw_parts_mut(self.outer, self.length),
+            slice::from_raw_parts(self.inner, self.length),
+        );
+        let null = Raw::<I, Request>::encode(MPI_REQUEST_NULL).0;
+        if inner.iter().fold(0, |bits, request| bits | (request.0.widen() ^ null.widen())) == 0 {
+            return outer.fill(Raw::encode(MPI_REQUEST_NULL));
+        }
+        outer.iter_mut().zip(inner).for_each(|(outer, &inner)| *outer = request_out(inner));
+    }
+
+    /// `index` is `None` after a failure, and out of range if no request has completed.
+    #[inline(always)]
+    pub unsafe fn finish_one(self, index: Option<c_int>) {
+        match index.map(|index| index as usize) {
+            Some(index) if index < self.length => {
+                *self.outer.add(index) = request_out(*self.inner.add(index))
+            }
+            Some(_) => {}
+            None => self.finish(),
+        }
+    }
+}
+
+#[inline(always)]
+pub(super) fn request_out<O: Side, I: Side>(inner: Raw<I, Request>) -> Raw<O, Request> {
+    match inner {
+        _ if !I::IS_BACKEND => inner.cross(),
+        _ if inner.0 == Raw::<I, Request>::encode(MPI_REQUEST_NULL).0 => {
+            Raw::encode(MPI_REQUEST_NULL)
+        }
+        _ => Raw::new(Word::truncate(O::adopt_user(HandleKind::Request, inner.0.widen()))),
     }
 }

@@ -4,6 +4,7 @@
 mod arrays;
 mod infos;
 mod outputs;
+pub mod quick;
 mod status;
 mod text;
 mod value;
@@ -12,7 +13,7 @@ pub use crate::side::StatusOn;
 pub use arrays::{OutputArray, Requests, Scratch, datatypes, input_array};
 pub use infos::{Lent, LentArray, adopt_info};
 pub use outputs::{Output, Updated, peek};
-pub use status::{GivenStatus, NewStatus, NewStatuses, copy_status};
+pub use status::{GivenStatus, NewStatuses, copy_status, is_ignored};
 pub use text::{LimitedText, limits, write_text};
 pub use value::{Raw, Value};
 
@@ -36,7 +37,7 @@ pub fn conclude<O: Side, I: Side>(
 
 #[cold]
 #[inline(never)]
-extern "C" fn failed<O: Side, I: Side>(
+pub extern "C" fn failed<O: Side, I: Side>(
     code: Raw<I, Code>,
     function: Function,
     object: usize,
@@ -64,6 +65,11 @@ pub fn refuse_null<O: Side>(name: &str, function: Function, object: usize) -> Ra
 #[inline(never)]
 pub fn refuse_absent<O: Side>(absent: Datatype, function: Function, object: usize) -> Raw<O, Code> {
     refuse(crate::datatypes::absence(absent), function, object)
+}
+
+/// Whether the side may look into a datatype that it should ignore, as MPICH's standard ABI does.
+pub const fn reads_ignored<I: Side>() -> bool {
+    I::IS_BACKEND && I::Abi::IS_STANDARD
 }
 
 /// Stands for a buffer that is ignored. MPICH 4.0 refuses a null pointer there.

@@ -7,38 +7,67 @@ use crate::side::{Side, StatusOn, sentinel};
 use std::mem::MaybeUninit;
 
 #[inline(always)]
-fn ignore<S: Side>() -> *mut StatusOn<S> {
+pub(super) fn ignore<S: Side>() -> *mut StatusOn<S> {
     sentinel::<S>(const { STANDARD.sentinel(SentinelKind::Status) }) as _
 }
 
 /// Null is no status in any ABI.
 #[inline(always)]
-fn is_ignored<S: Side>(status: *const StatusOn<S>) -> bool {
+pub fn is_ignored<S: Side>(status: *const StatusOn<S>) -> bool {
     status.addr() <= ignore::<S>().addr()
 }
 
-/// Libraries leave alone the fields that an operation does not define.
+/// A source and a tag as one word, to test and copy both at once.
+const fn envelope(source: i32, tag: i32) -> u64 {
+    source as u32 as u64 | (tag as u64) << 32
+}
+
+const fn envelope_of_null_process<S: Side>() -> u64 {
+    let abi = S::Abi::DESCRIPTION;
+    envelope(
+        abi.constants(Rank::KIND).encode(MPI_PROC_NULL.0),
+        abi.constants(Tag::KIND).encode(MPI_ANY_TAG.0),
+    )
+}
+
+/// Libraries leave the envelope alone where an operation does not define it.
+const UNWRITTEN: u64 = envelope(i32::UNWRITTEN, -1);
+
+/// Sets no more than the library might read, or leave alone.
 #[inline(always)]
-fn unwritten<S: Side>() -> StatusOn<S> {
-    let mut status = StatusOn::<S>::default();
-    (*status.source(), *status.tag()) = (i32::UNWRITTEN, i32::UNWRITTEN);
+pub(super) fn mark_unwritten<S: Side>(room: &mut MaybeUninit<StatusOn<S>>) -> *mut StatusOn<S> {
+    // SAFETY: a status is all integers, and these calls only write.
+    let status = unsafe { &mut *room.as_mut_ptr() };
+    if S::Abi::IS_STANDARD {
+        *status = StatusOn::<S>::default();
+    } else if !S::Abi::WRITES_WHOLE_STATUS {
+        status.set_extent(Extent::default());
+    }
+    status.set_envelope(UNWRITTEN);
     status
 }
 
-/// Copies all but `MPI_ERROR` and what was left unwritten. Only the empty status defines that field.
+#[inline(always)]
+pub(super) fn was_written<S: Side>(status: &StatusOn<S>) -> bool {
+    status.envelope() != UNWRITTEN
+}
+
+/// Copies all but `MPI_ERROR` and what was left unwritten.
 #[inline(always)]
 pub fn copy_status<From: Side, To: Side>(from: &mut StatusOn<From>, to: &mut StatusOn<To>) {
-    let (source, tag) = (*from.source(), *from.tag());
-    if source | tag >= 0 {
-        (*to.source(), *to.tag()) = (source, tag);
-    } else {
-        if source != i32::UNWRITTEN {
-            *to.source() = Rank::cross::<From, To>(source);
-        }
-        if tag != i32::UNWRITTEN {
-            *to.tag() = Tag::cross::<From, To>(tag);
-        }
-        if source == MPI_ANY_SOURCE.encode::<From>() && From::extent(from) == Extent::default() {
+    let given = from.envelope();
+    if given & envelope(i32::MIN, i32::MIN) == 0 {
+        to.set_envelope(given);
+    } else if given == const { envelope_of_null_process::<From>() } {
+        to.set_envelope(const { envelope_of_null_process::<To>() });
+    } else if given != UNWRITTEN {
+        std::hint::cold_path();
+        (*to.source(), *to.tag()) =
+            (Rank::cross::<From, To>(*from.source()), Tag::cross::<From, To>(*from.tag()));
+        // Only the empty status defines this field.
+        if *from.source() == MPI_ANY_SOURCE.encode::<From>()
+            && From::extent(from) == Extent::default()
+        {
             *to.error() = 0;
         }
     }
@@ -75,35 +104,6 @@ impl<O: Side, I: Side> GivenStatus<O, I> {
     }
 }
 
-pub struct NewStatus<O: Side, I: Side> {
-    outer: *mut StatusOn<O>,
-    inner: MaybeUninit<StatusOn<I>>,
-}
-
-impl<O: Side, I: Side> NewStatus<O, I> {
-    #[inline(always)]
-    pub fn new(outer: *mut StatusOn<O>) -> Self {
-        Self { outer, inner: MaybeUninit::uninit() }
-    }
-
-    #[inline(always)]
-    pub fn inner(&mut self) -> *mut StatusOn<I> {
-        if is_ignored::<O>(self.outer) { ignore::<I>() } else { self.inner.write(unwritten::<I>()) }
-    }
-
-    /// A call that fails may fill the status all the same, as a truncated receive does.
-    #[inline(always)]
-    pub unsafe fn finish(&mut self, is_filled: impl FnOnce() -> bool) {
-        if is_ignored::<O>(self.outer) {
-            return;
-        }
-        let inner = self.inner.assume_init_mut();
-        if is_filled() || *inner.source() != i32::UNWRITTEN {
-            copy_status::<I, O>(inner, &mut *self.outer);
-        }
-    }
-}
-
 pub struct NewStatuses<O: Side, I: Side> {
     outer: *mut StatusOn<O>,
     inner: *mut StatusOn<I>,
@@ -112,10 +112,14 @@ pub struct NewStatuses<O: Side, I: Side> {
 impl<O: Side, I: Side> NewStatuses<O, I> {
     #[inline(always)]
     pub fn new(outer: *mut StatusOn<O>, length: usize, storage: &mut Scratch<StatusOn<I>>) -> Self {
-        let inner = match is_ignored::<O>(outer) {
-            true => ignore::<I>(),
-            false => storage.filled(length, unwritten::<I>()).as_mut_ptr(),
-        };
+        if is_ignored::<O>(outer) {
+            return Self { outer, inner: ignore::<I>() };
+        }
+        let rooms = storage.take(length);
+        for room in rooms.iter_mut().filter(|_| !I::Abi::WRITES_WHOLE_STATUS) {
+            mark_unwritten::<I>(room);
+        }
+        let inner = rooms.as_mut_ptr().cast();
         Self { outer, inner }
     }
 
@@ -135,9 +139,13 @@ impl<O: Side, I: Side> NewStatuses<O, I> {
             return;
         }
         if code.is_success() {
-            for index in 0..if is_filled() { filled() } else { 0 } {
-                copy_status::<I, O>(&mut *self.inner.add(index), &mut *self.outer.add(index));
-            }
+            let copy = |index| {
+                copy_status::<I, O>(&mut *self.inner.add(index), &mut *self.outer.add(index))
+            };
+            let length = if is_filled() { filled() } else { 0 };
+            // Two at a time halves the cost of the loop itself.
+            (0..length / 2).for_each(|pair| [2 * pair, 2 * pair + 1].into_iter().for_each(copy));
+            (length & !1..length).for_each(copy);
         } else if is_in_status(code) {
             self.finish_with_errors(filled());
         }
@@ -148,7 +156,9 @@ impl<O: Side, I: Side> NewStatuses<O, I> {
     unsafe fn finish_with_errors(self, filled: usize) {
         for index in 0..filled {
             let (inner, outer) = (&mut *self.inner.add(index), &mut *self.outer.add(index));
-            copy_status::<I, O>(inner, outer);
+            if Code::decode::<I>(*inner.error()) != MPI_ERR_PENDING {
+                copy_status::<I, O>(inner, outer);
+            }
             *outer.error() = Code::cross::<I, O>(*inner.error());
         }
     }

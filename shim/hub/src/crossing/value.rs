@@ -108,7 +108,7 @@ macro_rules! handles {
     )*};
 }
 handles!(A::Handle: Comm Datatype Errhandler Group Info Message Op Request Session Win);
-handles!(usize: File);
+handles!(A::File: File);
 
 macro_rules! constants {
     ($($constant:ident)*) => {$(
@@ -170,8 +170,10 @@ macro_rules! ranks_and_tags {
                 let table = const {
                     &specials(Self::KIND, From::Abi::DESCRIPTION, To::Abi::DESCRIPTION)
                 };
-                let index = word.wrapping_sub(LOWEST_SPECIAL) as u32 as usize;
-                table.get(index).map_or(word, |&special| special.into())
+                match word {
+                    LOWEST_SPECIAL..0 => table[(word as isize - LOWEST_SPECIAL as isize) as usize].into(),
+                    _ => word,
+                }
             }
         }
     )*};

@@ -76,7 +76,9 @@ impl Bounds {
 
     fn pad(&mut self) {
         if let Some((lower, upper)) = &mut self.range {
-            let excess = upper.wrapping_sub(*lower) % self.traits.alignment;
+            // MPICH rounds the upper bound, and Open MPI the extent.
+            let origin = if self.rule == Rule::Padded { 0 } else { *lower };
+            let excess = upper.wrapping_sub(origin).rem_euclid(self.traits.alignment);
             *upper =
                 upper.wrapping_add(if excess == 0 { 0 } else { self.traits.alignment - excess });
         }
@@ -176,7 +178,7 @@ pub fn basic_traits(datatype: Datatype, is_complex: bool) -> Result<Traits> {
     let (size, extent) = (size_of_type(datatype)?, span_of(datatype)?.1);
     let is_pair = is_complex
         || name.contains("COMPLEX")
-        || name.ends_with("_INT")
+        || name.ends_with("_INT") && name != "MPI_INT"
         || name.starts_with("MPI_2");
     let alignment = if is_pair { extent / 2 } else { size };
     Ok(Traits { alignment: alignment.max(1), is_marked: false })
@@ -193,7 +195,8 @@ pub fn backend_agrees() -> Result<bool> {
     let structure = Temporary::joined(&[(0, double.0), (9, MPI_CHAR)])?;
     let vector = Recipe::new::<c_int>(MPI_COMBINER_HVECTOR, &[MPI_DOUBLE]).with(&[2, 1, 9]);
     let vector = Temporary(vector.make().expect("these numbers fit")?);
-    let expected = if RULE.get() == Some(&Rule::Padded) { (16, 17) } else { (9, 24) };
-    let agrees = (span_of(structure.0)?.1, span_of(vector.0)?.1) == expected;
+    let askew = Temporary::joined(&[(1, MPI_CHAR), (4, MPI_INT)])?;
+    let expected = if RULE.get() == Some(&Rule::Padded) { [16, 17, 7] } else { [9, 24, 8] };
+    let agrees = [span_of(structure.0)?.1, span_of(vector.0)?.1, span_of(askew.0)?.1] == expected;
     Ok(*AGREES.get_or_init(|| agrees))
 }

@@ -82,6 +82,17 @@ impl Recipe {
         blocks.map(|((&place, &length), &member)| Block { length, place, member })
     }
 
+    /// In the standard ABI, a block size of 19 reads as `MPI_DISTRIBUTE_DFLT_DARG`.
+    fn has_block_size_beyond_backend(&self) -> bool {
+        let (kind, dimensions) = (ConstantKind::DistributionArgument, self.integers[2] as usize);
+        let mut sizes = self.integers[3 + dimensions..][..dimensions].iter();
+        sizes.any(|&size| {
+            size < 0
+                && MPICH.encode(kind, size) > 0
+                && backend().description().encode(kind, size) < 0
+        })
+    }
+
     /// Has the backend make the type by the same constructor, unless that cannot take the numbers.
     pub fn make(&self) -> Option<Result<Datatype>> {
         macro_rules! call {
@@ -139,6 +150,9 @@ impl Recipe {
                     }
                 })
             }};
+        }
+        if self.combiner == MPI_COMBINER_DARRAY && self.has_block_size_beyond_backend() {
+            return None;
         }
         let (counts, addresses) = self.split();
         if self.is_large && has(Function::TypeContiguousC) {

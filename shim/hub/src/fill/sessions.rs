@@ -16,6 +16,15 @@ const PROCESS_SETS: [(&CStr, Comm); 2] =
 
 static OPEN: Shared<Map<Session, ()>> = Shared::new(map());
 
+pub fn note_open(session: Session) {
+    OPEN.lock().insert(session, ());
+}
+
+pub fn note_closed(session: Session) {
+    OPEN.lock().remove(&session);
+}
+
+/// Whether any session needs the world model's initialisation.
 pub fn any_open() -> bool {
     !OPEN.lock().is_empty()
 }
@@ -38,13 +47,12 @@ fn set_handler(kind: HandleKind, object: usize, errhandler: Errhandler) -> Resul
 
 pub fn session_init(_: Info, errhandler: Errhandler, new: &mut Session) -> Result {
     *new = Session(hidden::copy_of(MPI_COMM_SELF)?.0);
-    OPEN.lock().insert(*new, ());
+    note_open(*new);
     set_handler(HandleKind::Session, new.0, errhandler)
 }
 
 pub fn session_finalize(session: &mut Session) -> Result {
     check(*session)?;
-    OPEN.lock().remove(session);
     HUB.comm_free(&mut Comm(std::mem::take(session).0))
 }
 

@@ -29,9 +29,15 @@ pub unsafe fn comm_get_attr(
     Ok(())
 }
 
-pub unsafe fn comm_set_attr(comm: Comm, keyval: Keyval, value: *mut c_void) -> Result {
-    BACKEND.comm_set_attr(comm, keyval, value)?;
-    if comm == MPI_COMM_SELF {
+pub unsafe fn set_attr<H: Handle>(object: H, keyval: Keyval, value: *mut c_void) -> Result {
+    crate::fortran::attributes::retain(value.addr());
+    let set = match H::KIND {
+        HandleKind::Comm => BACKEND.comm_set_attr(Comm(object.bits()), keyval, value),
+        HandleKind::Win => BACKEND.win_set_attr(Win(object.bits()), keyval, value),
+        _ => BACKEND.type_set_attr(Datatype(object.bits()), keyval, value),
+    };
+    set.inspect_err(|_| crate::fortran::attributes::release(value.addr()))?;
+    if object.bits() == MPI_COMM_SELF.0 {
         super::lifecycle::note_attribute_of_self(keyval);
     }
     Ok(())

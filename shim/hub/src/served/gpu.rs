@@ -4,6 +4,10 @@ use crate::prelude::*;
 
 /// Gives 0 where the backend cannot say.
 pub fn query(name: &CStr) -> c_int {
+    // MPICH ends a process that asks too early.
+    if library().vendor != anympi_backends::Vendor::OpenMpi && !super::lifecycle::has_started() {
+        return 0;
+    }
     // SAFETY: every vendor declares these as `int f(void)`.
     library().symbol(name).map_or(0, |query| unsafe {
         transmute::<*mut c_void, unsafe extern "C" fn() -> c_int>(query.as_ptr())()

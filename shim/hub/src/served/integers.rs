@@ -2,6 +2,7 @@
 //! there is no table to keep in step with the object's life.
 
 use crate::prelude::*;
+use crate::side::FAMILY;
 use crate::table::{Entry, NATIVE};
 use anympi_backends::Family;
 
@@ -11,6 +12,7 @@ const OFFSET: c_int = PREDEFINED_LIMIT as c_int;
 const LOWEST_OWN: c_int = -(1 << 26);
 
 /// The backend's functions that convert to and from an integer, unless its handles are integers.
+#[inline(always)]
 fn converters(kind: HandleKind) -> Option<([Function; 2], c_int)> {
     use Function::*;
     let [to, from, c2f, f2c] = match kind {
@@ -30,7 +32,7 @@ fn converters(kind: HandleKind) -> Option<([Function; 2], c_int)> {
         HandleKind::Request => [RequestToint, RequestFromint, RequestC2f, RequestF2c],
         HandleKind::Win => [WinToint, WinFromint, WinC2f, WinF2c],
     };
-    match library().family {
+    match *FAMILY {
         Family::Mpich if kind != HandleKind::File => None,
         Family::Standard => Some(([to, from], 0)),
         _ => Some(([c2f, f2c], OFFSET)),
@@ -38,6 +40,7 @@ fn converters(kind: HandleKind) -> Option<([Function; 2], c_int)> {
 }
 
 /// For a handle that is not predefined.
+#[inline(always)]
 pub fn user_integer(kind: HandleKind, canonical: usize) -> c_int {
     type Convert = unsafe extern "C" fn(usize) -> c_int;
     match converters(kind) {
@@ -50,6 +53,7 @@ pub fn user_integer(kind: HandleKind, canonical: usize) -> c_int {
 }
 
 /// For an integer that is not predefined. One that stands for nothing gives an invalid handle.
+#[inline(always)]
 pub fn user_handle(kind: HandleKind, integer: c_int) -> usize {
     type Convert = unsafe extern "C" fn(c_int) -> usize;
     let may_be_own = matches!(kind, HandleKind::Info | HandleKind::Request);
@@ -58,9 +62,9 @@ pub fn user_handle(kind: HandleKind, integer: c_int) -> usize {
         _ if may_be_own && (LOWEST_OWN..0).contains(&integer) => integer as usize,
         None => integer as u32 as usize,
         // SAFETY: as in `user_integer`. The converters check their argument.
-        Some(([_, from], offset)) => backend().handle_in(kind, unsafe {
+        Some(([_, from], offset)) => unsafe {
             transmute::<Entry, Convert>(NATIVE.entry(from))(integer.wrapping_sub(offset))
-        }),
+        },
     }
 }
 

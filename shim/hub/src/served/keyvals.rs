@@ -4,6 +4,7 @@
 //! since callbacks outlive the free of their keyval; it is replaced when the backend reuses the number.
 
 use crate::errors::handlers::hand_to_backend;
+use crate::fortran::attributes;
 use crate::prelude::*;
 use crate::shared::{Map, map};
 use crate::side::Loan;
@@ -97,8 +98,13 @@ unsafe extern "C" fn copy<H: Handle>(
             let code = function(object.word, keyval, entry.extra_state, value, copied, flag);
             // Open MPI takes only 1 for true.
             *flag = (*flag != 0).into();
-            return hand_to_backend(code);
+            if code != 0 {
+                return hand_to_backend(code);
+            }
         }
+    }
+    if *flag != 0 {
+        attributes::retain(*copied);
     }
     0
 }
@@ -113,11 +119,16 @@ unsafe extern "C" fn delete<H: Handle>(
         super::lifecycle::forget_attribute_of_self(by_number(number));
     }
     let (entry, object, keyval) = context::<H>(object, number);
-    if entry.delete == DO_NOTHING {
-        return 0;
+    let code = match entry.delete {
+        DO_NOTHING => 0,
+        function => {
+            transmute::<Callback, Deleter>(function)(object.word, keyval, value, entry.extra_state)
+        }
+    };
+    if code == 0 {
+        attributes::release(value);
     }
-    let function = transmute::<Callback, Deleter>(entry.delete);
-    hand_to_backend(function(object.word, keyval, value, entry.extra_state))
+    hand_to_backend(code)
 }
 
 pub unsafe fn create<H: Handle>(

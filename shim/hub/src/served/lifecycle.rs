@@ -8,6 +8,7 @@ use crate::errors::handlers;
 use crate::fill::{buffered, hidden, partitioned, sessions};
 use crate::prelude::*;
 use crate::start::stop;
+use anympi_backends::Vendor;
 use anympi_backends::launcher::{self, Launch};
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
@@ -50,6 +51,7 @@ fn start(begin: impl FnOnce() -> Result<c_int>) -> Result {
     unsafe {
         crate::side::probe_status_layout();
         crate::datatypes::probe()?;
+        front().note_backends_handles();
     }
     STARTED.get_or_init(std::process::id);
     Ok(())
@@ -170,6 +172,11 @@ pub fn session_init(hints: Info, errhandler: Errhandler, session: &mut Session) 
         start_for_filled_session()?;
         return BACKEND.session_init(hints, errhandler, session);
     }
+    // Intel MPI refuses MPI_Init after a session's, so the world model goes first there too.
+    let shares_init = library().vendor == Vendor::Intel && (has_world() || !has_started());
+    if shares_init {
+        start_for_filled_session()?;
+    }
     // Our stand-in for MPI_ERRORS_ABORT can only be made once there is a session.
     let first = if errhandler == MPI_ERRORS_ABORT { MPI_ERRORS_ARE_FATAL } else { errhandler };
     let is_first = !has_started();
@@ -182,6 +189,9 @@ pub fn session_init(hints: Info, errhandler: Errhandler, session: &mut Session) 
         let size = output(|size| BACKEND.group_size(job, size))?;
         BACKEND.group_free(&mut job).map(|()| size)
     })?;
+    if shares_init {
+        sessions::note_open(*session);
+    }
     if first == errhandler {
         Ok(())
     } else {
@@ -191,5 +201,6 @@ pub fn session_init(hints: Info, errhandler: Errhandler, session: &mut Session) 
 
 pub fn session_finalize(session: &mut Session) -> Result {
     buffered::forget_session(*session)?;
-    BACKEND.session_finalize(session)
+    let given = *session;
+    BACKEND.session_finalize(session).map(|()| sessions::note_closed(given))
 }

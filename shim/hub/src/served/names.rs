@@ -28,12 +28,7 @@ unsafe fn keep<H: Handle>(object: H, name: CString) -> Result {
             *KEYVALS.lock().entry(H::KIND).or_insert(new)
         }
     };
-    let (bits, name) = (object.bits(), name.into_raw().cast());
-    match H::KIND {
-        HandleKind::Comm => BACKEND.comm_set_attr(Comm(bits), keyval, name),
-        HandleKind::Win => BACKEND.win_set_attr(Win(bits), keyval, name),
-        _ => BACKEND.type_set_attr(Datatype(bits), keyval, name),
-    }
+    super::set_attr(object, keyval, name.into_raw().cast())
 }
 
 unsafe fn kept<'a, H: Handle>(object: H) -> Result<Option<&'a CStr>> {

@@ -13,6 +13,8 @@ pub struct Backend<A>(PhantomData<fn(A)>);
 
 pub static PREDEFINED: Settled<Predefined> = Settled::new(Predefined::EMPTY);
 
+/// The same as the library's, for where each instruction counts.
+pub static FAMILY: Settled<Family> = Settled::new(Family::Standard);
 /// Stands in the table for a predefined datatype that the backend lacks.
 pub const ABSENT: usize = 1;
 
@@ -24,6 +26,7 @@ impl<A: Abi> Backend<A> {
     pub(crate) unsafe fn connect(library: &Library) -> &'static dyn Dialect {
         let locate = |symbol: &CStr| library.symbol(symbol).map(|address| address.addr().get());
         PREDEFINED.settle(|table| table.fill(A::DESCRIPTION, locate));
+        FAMILY.settle(|family| *family = library.family);
         &Self(PhantomData)
     }
 }

@@ -11,6 +11,7 @@ pub trait Dialect: Sync {
     fn handle_out(&self, kind: HandleKind, canonical: usize) -> usize;
     fn handle_lent(&self, kind: HandleKind, canonical: usize) -> (usize, bool);
     fn handle_returned(&self, kind: HandleKind, word: usize);
+    unsafe fn note_backends_handles(&self);
     fn code_in(&self, word: i32) -> Code;
     fn code_out(&self, code: Code) -> i32;
     fn keyval_in(&self, word: i32) -> Keyval;
@@ -40,6 +41,10 @@ impl<S: Side> Dialect for S {
 
     fn handle_returned(&self, kind: HandleKind, word: usize) {
         S::release_handle(kind, word);
+    }
+
+    unsafe fn note_backends_handles(&self) {
+        S::note_backends_handles();
     }
 
     fn code_in(&self, word: i32) -> Code {

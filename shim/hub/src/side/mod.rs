@@ -6,7 +6,7 @@ mod predefined;
 mod vendor;
 
 pub use backend::Backend;
-pub(crate) use backend::{ABSENT, PREDEFINED, probe_status_layout};
+pub(crate) use backend::{ABSENT, FAMILY, PREDEFINED, probe_status_layout};
 pub use dialect::{Dialect, Loan};
 pub use predefined::Predefined;
 pub use vendor::{decode_code, decode_keyval, encode_code, encode_keyval};
@@ -37,6 +37,38 @@ pub trait Side: Sync + Sized + 'static {
     #[inline(always)]
     fn decode_handle(_: HandleKind, word: usize) -> usize {
         word
+    }
+
+    /// The backend's handle, where that is quickly seen to be what `word` stands for.
+    #[inline(always)]
+    fn decode_user(kind: HandleKind, word: usize) -> Option<usize> {
+        let is_own = kind == HandleKind::Request && (word as isize) < 0;
+        (word >= PREDEFINED_LIMIT && !is_own).then_some(word)
+    }
+
+    /// The backend's handle for a predefined one that it has.
+    #[inline(always)]
+    fn predefined_on_backend(kind: HandleKind, word: usize) -> Option<usize> {
+        PREDEFINED
+            .words
+            .get(word)
+            .copied()
+            .filter(|&word| kind != HandleKind::Datatype || word != ABSENT)
+    }
+
+    /// Runs once the backend is initialised and has said which datatypes it has.
+    unsafe fn note_backends_handles() {}
+
+    /// The same as `decode_user` for a request, with a negative number in place of `None`.
+    #[inline(always)]
+    fn guess_request(word: usize) -> (usize, isize) {
+        (word, word.wrapping_sub(PREDEFINED_LIMIT) as isize)
+    }
+
+    /// The same as `adopt_handle`, for an object that the backend has made.
+    #[inline(always)]
+    fn adopt_user(_: HandleKind, canonical: usize) -> usize {
+        canonical
     }
 
     /// Encodes a handle that this side is to free one day.

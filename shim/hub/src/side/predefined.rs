@@ -1,6 +1,6 @@
 //! One ABI's predefined handles, for looking up in both directions.
 
-use anympi_abi::{Description, HandleKind, PREDEFINED_LIMIT, STANDARD, Source};
+use anympi_abi::{Description, HandleKind, MPI_COMM_WORLD, PREDEFINED_LIMIT, STANDARD, Source};
 
 const SLOTS: usize = 2048;
 
@@ -24,6 +24,8 @@ pub struct Predefined {
     pub words: [usize; PREDEFINED_LIMIT],
     /// A perfect hash from a word to the canonical datatype or operation.
     slots: [u16; SLOTS],
+    /// For a front, by the same hash: the word again, and the backend's word for it.
+    shortcuts: [[usize; SLOTS]; 2],
     multiplier: u32,
     pub sentinels: [usize; STANDARD.sentinels.len()],
 }
@@ -32,6 +34,7 @@ impl Predefined {
     pub const EMPTY: Self = Self {
         words: [0; PREDEFINED_LIMIT],
         slots: [0; SLOTS],
+        shortcuts: [[0; SLOTS]; 2],
         multiplier: 0,
         sentinels: [0; STANDARD.sentinels.len()],
     };
@@ -76,6 +79,32 @@ impl Predefined {
     #[inline(always)]
     fn slot(&self, word: usize) -> usize {
         ((word as u32).wrapping_mul(self.multiplier) >> (32 - SLOTS.ilog2())) as usize
+    }
+
+    pub fn link_to_backend(&mut self) {
+        for handle in STANDARD.handles.iter().filter(|handle| is_hashed(handle.kind)) {
+            let (ours, theirs) =
+                (self.words[handle.canonical], super::PREDEFINED.words[handle.canonical]);
+            let slot = self.slot(ours);
+            if ours != 0 && theirs != super::ABSENT {
+                (self.shortcuts[0][slot], self.shortcuts[1][slot]) = (ours, theirs);
+            }
+        }
+    }
+
+    /// The backend's handle for a front's datatype, operation or `MPI_COMM_WORLD`.
+    #[inline(always)]
+    pub fn on_backend(&self, kind: HandleKind, word: usize) -> Option<usize> {
+        let (slot, backends) = (self.slot(word), &super::PREDEFINED.words);
+        match kind {
+            _ if is_hashed(kind) => {
+                (self.shortcuts[0][slot] == word).then(|| self.shortcuts[1][slot])
+            }
+            HandleKind::Comm if word == self.words[MPI_COMM_WORLD.0] => {
+                Some(backends[MPI_COMM_WORLD.0])
+            }
+            _ => None,
+        }
     }
 
     /// The canonical handle, if `word` is a predefined one.

@@ -51,10 +51,21 @@ pub fn decode_keyval(abi: &Description, first: i32, word: i32) -> Keyval {
     }
 }
 
-/// The methods of [`super::Side`] for a vendor whose keyvals for users start at `$first_keyval`.
+/// The methods of [`super::Side`] that all vendor fronts have alike. The vendor's keyvals for users
+/// start at `$first_keyval`.
 #[macro_export]
-macro_rules! vendor_ranges {
-    ($description:expr, $first_keyval:expr) => {
+macro_rules! vendor_methods {
+    ($predefined:ident, $description:expr, $first_keyval:expr) => {
+        #[inline(always)]
+        fn predefined_on_backend(kind: $crate::abi::HandleKind, word: usize) -> Option<usize> {
+            $predefined.on_backend(kind, word)
+        }
+
+        unsafe fn note_backends_handles() {
+            // SAFETY: other threads may not use MPI's objects before init returns.
+            unsafe { $predefined.settle(|table| table.link_to_backend()) };
+        }
+
         fn encode_code(code: $crate::abi::Code) -> i32 {
             $crate::side::encode_code(&$description, code)
         }

@@ -1,0 +1,5 @@
+cmake_minimum_required(VERSION 3.10)
+project(ring C)
+find_package(MPI 5.0 REQUIRED)
+add_executable(ring ring.c)
+target_link_libraries(ring MPI::MPI_C)

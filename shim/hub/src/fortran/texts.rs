@@ -1,0 +1,135 @@
+//! Fortran's strings have a fixed length, and are padded with blanks.
+
+use super::FortranSide;
+use super::sentinels::is;
+use crate::prelude::*;
+
+pub struct Given(CString);
+
+impl Given {
+    pub unsafe fn new(start: *const c_void, length: usize, strips_leading: bool) -> Self {
+        // Only the low half is set by gfortran 7 and older.
+        let text = std::slice::from_raw_parts(start.cast::<u8>(), length as u32 as usize);
+        let text = text.split(|&byte| byte == 0).next().unwrap_or_default();
+        let end = text.iter().rposition(|&byte| byte != b' ').map_or(0, |last| last + 1);
+        let blanks = text[..end].iter().take_while(|&&byte| strips_leading && byte == b' ').count();
+        Self(CString::new(&text[blanks..end]).unwrap_or_default())
+    }
+
+    pub fn inner(&self) -> *const c_char {
+        self.0.as_ptr()
+    }
+}
+
+/// Room for any string that MPI writes.
+pub struct Room(Vec<u8>);
+
+/// No string starts with this, which is no character in UTF-8.
+const UNWRITTEN: u8 = 0xff;
+
+impl Room {
+    pub fn new() -> Self {
+        let mut room = vec![0; STANDARD.limits.max_library_version_string + 1];
+        room[0] = UNWRITTEN;
+        Self(room)
+    }
+
+    pub fn inner(&mut self) -> *mut c_char {
+        self.0.as_mut_ptr().cast()
+    }
+
+    pub unsafe fn finish(&self, start: *mut c_void, length: usize) {
+        if self.0[..2] != [UNWRITTEN, 0] {
+            let text =
+                self.0.iter().copied().take_while(|&byte| byte != 0).chain(std::iter::repeat(b' '));
+            let place = std::slice::from_raw_parts_mut(start.cast::<u8>(), length as u32 as usize);
+            place.iter_mut().zip(text).for_each(|(to, from)| *to = from);
+        }
+    }
+}
+
+/// Adds to a size, or takes from it, unless it is 0, which asks for the length alone.
+pub unsafe fn count_terminator(size: *mut c_int, change: c_int) {
+    if *size > 0 {
+        *size = (*size).saturating_add(change);
+    }
+}
+
+/// An array of C strings that ends in a null pointer, or no array.
+#[derive(Default)]
+pub struct List {
+    pointers: Vec<*mut c_char>,
+    _texts: Vec<Given>,
+}
+
+impl List {
+    fn new(texts: impl Iterator<Item = Given>) -> Self {
+        let texts: Vec<_> = texts.collect();
+        let pointers =
+            texts.iter().map(|text| text.inner().cast_mut()).chain([null_mut()]).collect();
+        Self { pointers, _texts: texts }
+    }
+
+    unsafe fn every(start: *mut c_void, length: usize, step: usize) -> impl Iterator<Item = Given> {
+        let length = length as u32 as usize;
+        (0..)
+            .map(move |position| Given::new(start.byte_add(position * step * length), length, true))
+    }
+
+    /// A blank string ends the arguments.
+    unsafe fn until_blank(start: *mut c_void, length: usize, step: usize) -> Self {
+        Self::new(Self::every(start, length, step).take_while(|text| !text.0.is_empty()))
+    }
+
+    pub unsafe fn of_arguments<O: FortranSide>(
+        start: *mut c_void,
+        length: usize,
+        at_root: bool,
+    ) -> Self {
+        let is_given = at_root && !is(O::SENTINELS.argv_null, start);
+        if is_given { Self::until_blank(start, length, 1) } else { Self::default() }
+    }
+
+    pub unsafe fn of_commands(
+        start: *mut c_void,
+        length: usize,
+        count: c_int,
+        at_root: bool,
+    ) -> Self {
+        Self::new(Self::every(start, length, 1).take(if at_root {
+            crate::shape::length(count)
+        } else {
+            0
+        }))
+    }
+
+    pub fn inner(&mut self) -> *mut *mut c_char {
+        if self.pointers.is_empty() { null_mut() } else { self.pointers.as_mut_ptr() }
+    }
+}
+
+/// One list for each command. In Fortran they are the rows of an array.
+pub struct Lists {
+    pointers: Vec<*mut *mut c_char>,
+    _lists: Vec<List>,
+}
+
+impl Lists {
+    pub unsafe fn of_arguments<O: FortranSide>(
+        start: *mut c_void,
+        length: usize,
+        count: c_int,
+        at_root: bool,
+    ) -> Self {
+        let is_given = at_root && !is(O::SENTINELS.argvs_null, start);
+        let rows = if is_given { crate::shape::length(count) } else { 0 };
+        let row =
+            |row| List::until_blank(start.byte_add(row * (length as u32 as usize)), length, rows);
+        let mut lists: Vec<_> = (0..rows).map(row).collect();
+        Self { pointers: lists.iter_mut().map(List::inner).collect(), _lists: lists }
+    }
+
+    pub fn inner(&mut self) -> *mut *mut *mut c_char {
+        if self.pointers.is_empty() { null_mut() } else { self.pointers.as_mut_ptr() }
+    }
+}

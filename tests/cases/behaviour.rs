@@ -1,0 +1,59 @@
+//! Behaviour follows the front. The oracle is the front's own vendor, run natively.
+
+use crate::{BUILDERS, on_each_backend};
+use anympi_tests::{backend, program};
+
+const TREES: &str = "3000";
+const PADDED: &str = "bounds: 0+4 0+4 0+4 0+8 0+72 0+16 0+20 0+17\n";
+const MARKERS: &str = "bounds: 0+4 2+1 0+2 0+4 0+60 0+9 4+16 0+24\n";
+
+#[track_caller]
+fn assert_same_lines(found: &str, wanted: &str, what: &str) {
+    let mut different = found.lines().zip(wanted.lines()).filter(|(one, other)| one != other);
+    if let Some((found, wanted)) = different.clone().min_by_key(|pair| pair.0.len()) {
+        panic!(
+            "{what}: {} lines differ, such as\n{found}\nwanted\n{wanted}",
+            different.by_ref().count()
+        );
+    }
+    assert_eq!(found.lines().count(), wanted.lines().count(), "{what}");
+}
+
+#[test]
+fn the_output_depends_on_the_front_alone() {
+    for (builder, bounds) in BUILDERS.into_iter().zip([PADDED, PADDED, MARKERS]) {
+        let (program, first) = (program(builder, "behaviour.c"), backend("mpich4"));
+        let wanted = first.run_through_front(builder, &program).passes_on(first);
+        assert!(wanted.contains(bounds) && !wanted.contains("goes to nothing"), "{wanted}");
+        on_each_backend(|backend| {
+            let found = backend.run_through_front(builder, &program).passes_on(backend);
+            assert_same_lines(&found, &wanted, &format!("{builder} on {}", backend.name));
+        });
+    }
+}
+
+#[test]
+fn a_setting_chooses_the_other_rule_for_extents() {
+    for (builder, rule, bounds) in
+        [("standard", "Markers", MARKERS), ("openmpi4", "padded", PADDED)]
+    {
+        for backend in ["mpich4", "openmpi4"].map(backend) {
+            let job = backend.run("", &program(builder, "behaviour.c")).env("ANYMPI_EXTENTS", rule);
+            assert!(job.passes_on(backend).contains(bounds));
+        }
+    }
+}
+
+#[test]
+fn random_datatypes_are_as_the_front_s_vendor_makes_them() {
+    for (builder, vendor) in BUILDERS.into_iter().zip(["mpich5-abi", "mpich5", "openmpi5"]) {
+        let native = backend(vendor).launcher().arg(program(vendor, "extents.c")).arg(TREES);
+        let wanted = native.passes_natively_on(backend(vendor));
+        assert_eq!(wanted.lines().count().to_string(), TREES);
+        on_each_backend(|backend| {
+            let job = backend.run_through_front(builder, &program(builder, "extents.c"));
+            let found = job.arg(TREES).passes_on(backend);
+            assert_same_lines(&found, &wanted, &format!("{builder} on {}", backend.name));
+        });
+    }
+}

@@ -1,0 +1,57 @@
+//! The three Fortran bindings on the three fronts, with a part in C.
+
+use anympi_tests::{backend, compile};
+use std::path::PathBuf;
+
+const BINDINGS: [&str; 3] = ["MPIFH", "USE_MPI", "USE_F08"];
+
+fn build(builder: &str, binding: &str) -> PathBuf {
+    let c_side = compile(builder, "c_side.c", "c_side.o", &["-c"]);
+    let define = format!("-D{binding}");
+    let large = if builder == "openmpi4" { "-DNO_LARGE_COUNTS" } else { "-DLARGE_COUNTS" };
+    compile(
+        builder,
+        "bindings.F90",
+        binding,
+        &[c_side.to_str().unwrap(), &define, large, "-ffree-line-length-none"],
+    )
+}
+
+fn passes_everywhere(builder: &str) {
+    for binding in BINDINGS {
+        let program = build(builder, binding);
+        crate::on_each_backend(|backend| {
+            drop(backend.run_through_front(builder, &program).passes_on(backend))
+        });
+    }
+}
+
+#[test]
+fn built_by_us() {
+    passes_everywhere("standard");
+}
+
+#[test]
+fn built_for_mpich() {
+    passes_everywhere("mpich4");
+}
+
+#[test]
+fn built_for_open_mpi() {
+    passes_everywhere("openmpi4");
+}
+
+/// MPICH 4.0's own `mpi_f08` counts `MPI_Waitany`'s index from 0, and so is no oracle.
+#[test]
+fn the_program_is_right_by_the_vendors() {
+    for (name, bindings) in [("openmpi4", &BINDINGS[..]), ("mpich4", &BINDINGS[..2])] {
+        for binding in bindings {
+            backend(name).run("", &build(name, binding)).passes_natively_on(backend(name));
+        }
+    }
+}
+
+#[test]
+fn a_backend_without_fortran_gets_a_front_unasked() {
+    backend("mpich5").run("", &build("mpich4", "USE_F08")).passes_on(backend("mpich5"));
+}

@@ -1,0 +1,161 @@
+//! The backend is found, and never sees the front's symbols, however the process is put together.
+
+use crate::{BUILDERS, on_each_backend};
+use anympi_tests::{Job, backend, compile, installed, program};
+use std::path::Path;
+
+#[test]
+fn each_launcher_brings_its_own_library_with_no_variable_set() {
+    on_each_backend(|backend| {
+        backend.launcher().arg(program("standard", "hello.c")).passes_on(backend);
+    });
+}
+
+#[test]
+fn a_prefix_with_both_gives_the_classic_library() {
+    let mpich = backend("mpich5");
+    let prefix = format!("{}/../", mpich.fact("include"));
+    let job = mpich.launcher().arg(program("standard", "hello.c")).env("ANYMPI_BACKEND", prefix);
+    let log = job.env("ANYMPI_LOG", "LOAD").succeeds().errors;
+    assert!(log.contains("libmpi.so.12), of the mpich family: ANYMPI_BACKEND is"), "{log}");
+}
+
+#[test]
+fn a_vendor_is_chosen_by_name_in_any_case() {
+    for (name, backend) in [("MPICH", backend("mpich4")), ("Open-MPI", backend("openmpi4"))] {
+        let job = backend.launcher().arg(program("standard", "hello.c"));
+        job.env("ANYMPI_BACKEND", name).env("PATH", "/usr/bin:/bin").passes_on(backend);
+    }
+}
+
+#[test]
+fn a_preloaded_allocator_is_left_alone() {
+    on_each_backend(|backend| {
+        let job = backend.launcher().args(["env", "LD_PRELOAD=libjemalloc.so.2"]);
+        let outcome = job.arg(program("standard", "hello.c")).succeeds();
+        assert!(outcome.output.contains("ran on 2") && outcome.errors.is_empty(), "{outcome}");
+    });
+}
+
+#[test]
+fn the_address_sanitizer_finds_nothing() {
+    let hello = compile("standard", "hello.c", "hello-asan", &["-fsanitize=address"]);
+    on_each_backend(|backend| {
+        // The backends leak by themselves.
+        backend
+            .run("--abi standard", &hello)
+            .env("ASAN_OPTIONS", "detect_leaks=0")
+            .passes_on(backend);
+    });
+}
+
+#[test]
+fn each_front_works_when_it_is_opened_locally() {
+    let opener = program("plain", "open_locally.c");
+    for builder in ["standard", "mpich4", "openmpi4"] {
+        let module = compile(builder, "hello.c", "hello.so", &["-shared", "-fPIC"]);
+        on_each_backend(|backend| {
+            backend.run_through_front(builder, &opener).arg(&module).passes_on(backend);
+        });
+    }
+}
+
+#[test]
+fn a_profiling_tool_sees_each_call_once() {
+    for builder in BUILDERS {
+        let tool = compile(builder, "profiler.c", "profiler.so", &["-shared", "-fPIC"]);
+        let hello = program(builder, "hello.c");
+        for backend in ["mpich4", "openmpi4"].map(backend) {
+            let front = ["standard", "mpich", "openmpi"]
+                [BUILDERS.iter().position(|it| *it == builder).unwrap()];
+            let job = backend
+                .launcher()
+                .arg(installed("bin/anympi"))
+                .args(["run", "--abi", front, "env"]);
+            let outcome = job.arg(format!("LD_PRELOAD={}", tool.display())).arg(&hello).succeeds();
+            assert_eq!(outcome.errors, "profile 0112\n".repeat(2), "{outcome}");
+        }
+    }
+}
+
+#[test]
+fn no_page_is_writable_and_executable() {
+    let openmpi = backend("openmpi4");
+    openmpi.run("", &program("standard", "process.c")).arg("pages").passes_on(openmpi);
+}
+
+#[test]
+fn a_plain_start_is_a_world_of_one() {
+    let outcome = Job::new(program("standard", "hello.c")).for_mpi().succeeds();
+    assert!(outcome.output.starts_with("ran on 1 ranks"), "{outcome}");
+}
+
+#[test]
+fn a_rank_s_own_child_is_a_world_of_one() {
+    let child = format!("'{}' >&2", program("standard", "hello.c").display());
+    on_each_backend(|backend| {
+        let job = backend.launcher().arg(program("standard", "process.c")).args(["system", &child]);
+        let outcome = job.succeeds();
+        assert!(
+            outcome.errors.contains("ran on 1 ranks") && outcome.output.contains("ran on 2"),
+            "{outcome}"
+        );
+    });
+}
+
+#[test]
+fn our_program_runs_on_mpich_s_own_standard_library() {
+    let mpich = backend("mpich5-abi");
+    let job = mpich.launcher().env("LD_LIBRARY_PATH", mpich.path("library").parent().unwrap());
+    job.arg(program("standard", "hello.c")).passes_natively_on(mpich);
+}
+
+#[test]
+fn an_installation_can_be_moved_to_a_path_with_a_space() {
+    let folder = tempfile::tempdir().unwrap();
+    let (moved, ring) = (folder.path().join("my tools"), folder.path().join("ring"));
+    Job::new("cp").arg("-a").arg(installed("")).arg(&moved).succeeds();
+    let source = anympi_tests::root().join("examples/ring.c");
+    let show = Job::new(moved.join("bin/anympi-cc")).arg("-show").arg(source).arg("-o").arg(&ring);
+    Job::new("sh").args(["-c", &show.succeeds().output]).succeeds();
+    let elf = anympi_backends::elf::Elf::open(&ring).unwrap();
+    assert_eq!(elf.needed(), ["libmpi_abi.so.1", "libc.so.6"]);
+    assert_eq!(Path::new(&elf.run_path()), moved.join("lib/anympi/standard"));
+    assert!(
+        backend("mpich4").launcher().arg(&ring).succeeds().output.starts_with("2 ranks, sum 3")
+    );
+
+    // An RPATH forces a preload, whose list cannot hold a space.
+    let (fixed, openmpi) = (crate::swapping::with_rpath(), backend("openmpi4"));
+    let job = Job::new(moved.join("bin/anympi")).args(["run", "-n", "2", "--mpi", "openmpi"]);
+    job.arg(fixed).env("PATH", "/usr/bin:/bin").for_mpi().passes_on(openmpi);
+}
+
+#[test]
+fn cray_mpich_is_known_by_what_it_says_and_gets_its_transport_first() {
+    let mpich = backend("mpich4");
+    let transport = crate::bad_input::mock("TRANSPORT", &[]);
+    let options = ["-Wl,-soname,libmpi_cray.so.12,--no-as-needed", mpich.fact("library")];
+    let cray = crate::bad_input::mock("CRAY", &options);
+    let hello =
+        || mpich.launcher().arg(program("standard", "hello.c")).env("ANYMPI_BACKEND", &cray);
+    hello().is_refused(&["mock_gpu_transport"]);
+    hello().env("ANYMPI_PRELOAD", &transport).passes_on(mpich);
+    let said =
+        anympi_tests::anympi("inspect").arg(&cray).env("ANYMPI_PRELOAD", transport).succeeds();
+    assert!(said.output.contains("Cray MPICH 8.1.25; ABI: mpich"), "{said}");
+}
+
+#[test]
+fn memory_stays_flat() {
+    let cycles = std::env::var("TEST_CYCLES").unwrap_or("20000".into());
+    for (builder, name) in [
+        ("standard", "mpich4"),
+        ("standard", "openmpi4"),
+        ("mpich5", "openmpi4"),
+        ("openmpi4", "mpich4"),
+    ] {
+        let job = backend(name).run("", &program(builder, "cycles.c")).arg(&cycles).within(600);
+        job.env("ARGUMENTS_ARE_CHECKED", "1").passes_on(backend(name));
+    }
+}

@@ -1,0 +1,24 @@
+//! One program for all tests, so that backends and test programs are prepared once.
+
+mod bad_input;
+mod behaviour;
+mod bindings;
+mod command;
+mod exports;
+mod fortran;
+mod headers;
+mod loading;
+mod standard;
+mod swapping;
+mod translation;
+
+/// One builder for each front. The newest headers reach the most functions.
+const BUILDERS: [&str; 3] = ["standard", "mpich5", "openmpi5"];
+
+/// Runs `test` on each backend, and reports all that fail.
+fn on_each_backend(test: impl Fn(&'static anympi_tests::Backend) + std::panic::RefUnwindSafe) {
+    let mut failed = anympi_tests::backends();
+    failed.retain(|&backend| std::panic::catch_unwind(|| test(backend)).is_err());
+    let names: Vec<_> = failed.iter().map(|backend| &backend.name).collect();
+    assert!(names.is_empty(), "failed on {names:?}");
+}

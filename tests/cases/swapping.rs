@@ -1,0 +1,156 @@
+//! Programs built for a vendor, with and without the command.
+
+use crate::on_each_backend;
+use anympi_tests::{Job, anympi, backend, compile, installed, program};
+use std::path::PathBuf;
+
+/// A program for MPICH that `LD_LIBRARY_PATH` cannot turn from its library.
+pub fn with_rpath() -> PathBuf {
+    let options = ["-Wl,--disable-new-dtags,-rpath,/usr/lib/x86_64-linux-gnu"];
+    compile("mpich4", "process.c", "rpath", &options);
+    compile("mpich4", "hello.c", "hello-rpath", &options)
+}
+
+#[test]
+fn the_library_path_alone_works_over_every_family() {
+    let fronts = ["mpich", "openmpi"].map(|front| installed("lib/anympi").join(front));
+    let setting = format!("LD_LIBRARY_PATH={}", std::env::join_paths(fronts).unwrap().display());
+    on_each_backend(|backend| {
+        for builder in ["mpich4", "openmpi4"] {
+            backend
+                .launcher()
+                .args(["env", &setting])
+                .arg(program(builder, "hello.c"))
+                .passes_on(backend);
+        }
+    });
+}
+
+#[test]
+fn a_preload_alone_works_over_every_family() {
+    on_each_backend(|backend| {
+        for (builder, file) in
+            [("mpich4", "mpich/libmpich.so.12"), ("openmpi4", "openmpi/libmpi.so.40")]
+        {
+            let setting = format!("LD_PRELOAD={}", installed("lib/anympi").join(file).display());
+            backend
+                .launcher()
+                .args(["env", &setting])
+                .arg(program(builder, "hello.c"))
+                .passes_on(backend);
+        }
+    });
+}
+
+#[test]
+fn a_preload_is_used_only_where_an_rpath_forces_it() {
+    let (openmpi, show) =
+        (backend("openmpi4"), ["system", "echo \"preload=$LD_PRELOAD\"; ls >/dev/null"]);
+    let usual = openmpi.run("", &program("mpich4", "process.c")).args(show).passes_on(openmpi);
+    let forced =
+        openmpi.run("", &with_rpath().with_file_name("rpath")).args(show).passes_on(openmpi);
+    assert!(
+        usual == "preload=\n" && forced.ends_with("anympi/mpich/libmpich.so.12\n"),
+        "{usual}{forced}"
+    );
+}
+
+#[test]
+fn an_indirect_dependency_tells_the_abi() {
+    let library = compile("openmpi4", "hello.c", "libhello.so", &["-shared", "-fPIC"]);
+    let indirect =
+        compile("plain", "mock.c", "indirect", &["-DNOT_MPI", library.to_str().unwrap()]);
+    backend("mpich4").run("", &indirect).passes_on(backend("mpich4"));
+}
+
+#[test]
+fn within_a_family_nothing_is_in_between() {
+    let pairs = [
+        ("mpich4", "mpich4"),
+        ("mpich4", "mpich5"),
+        ("mpich5", "mpich4"),
+        ("mpich4", "intel"),
+        ("openmpi4", "openmpi5"),
+        ("openmpi5", "openmpi4"),
+    ];
+    for (builder, name) in pairs {
+        backend(name).run("", &program(builder, "hello.c")).passes_natively_on(backend(name));
+    }
+}
+
+#[test]
+fn within_a_family_a_front_supplies_what_the_backend_lacks() {
+    backend("openmpi4").run("", &program("openmpi5", "sessions.c")).passes_on(backend("openmpi4"));
+}
+
+#[test]
+fn c_plus_plus_programs_run() {
+    for (builder, name) in [("mpich4", "openmpi4"), ("openmpi4", "mpich4"), ("standard", "mpich4")]
+    {
+        // Open MPI's C++ header has casts that GCC warns of.
+        let built = compile(builder, "plus_plus.cc", "plus_plus", &["-Wno-cast-function-type"]);
+        backend(name).run("", &built).passes_on(backend(name));
+    }
+}
+
+#[test]
+fn the_functions_that_mpi_3_removed_work() {
+    on_each_backend(|backend| {
+        backend.run_through_front("mpich4", &program("mpich4", "removed.c")).passes_on(backend);
+    });
+}
+
+#[test]
+fn each_front_presents_its_own_vendor() {
+    for (builder, name, start) in [
+        ("mpich4", "openmpi4", "MPICH Version:"),
+        ("openmpi4", "mpich4", "Open MPI v"),
+        ("standard", "openmpi4", "Open MPI v4.1.4"),
+    ] {
+        let output = backend(name).run("", &program(builder, "hello.c")).succeeds().output;
+        assert!(output.starts_with(&format!("ran on 2 ranks: {start}")), "{output}");
+    }
+}
+
+#[test]
+fn arguments_input_and_status_pass_through() {
+    let words = ["a b", "", ":", "--mca", "-n", "$HOME"];
+    for (builder, name) in [("mpich4", "openmpi4"), ("openmpi4", "mpich4")] {
+        let (process, backend) = (program(builder, "process.c"), backend(name));
+        let echoed =
+            backend.run("", &process).arg("echo").args(words).input("typed\n").passes_on(backend);
+        assert_eq!(echoed, "[a b][][:][--mca][-n][$HOME]typed\n");
+        for what in ["exit", "abort"] {
+            let native = backend.launcher().arg(program(name, "process.c")).arg(what).run();
+            let ours = backend.run("", &process).arg(what).run();
+            assert!(ours.code == native.code || ours.code == Some(42), "{ours}\n{native}");
+            assert_ne!(ours.code, Some(0));
+        }
+        let alone = anympi("run --mpi").arg(backend.path("library")).arg(&process).arg("signal");
+        assert_eq!(alone.for_mpi().run().code, None);
+    }
+}
+
+#[test]
+fn spawned_children_get_the_front_too() {
+    let openmpi = backend("openmpi4");
+    openmpi.run("", &program("mpich4", "process.c")).arg("spawn").passes_on(openmpi);
+    let mpich = backend("mpich5");
+    mpich.run("", &program("openmpi4", "process.c")).arg("spawn").passes_on(mpich);
+}
+
+#[test]
+fn one_job_mixes_all_three_fronts() {
+    for backend in ["mpich4", "openmpi4"].map(backend) {
+        let mut job = Job::new(backend.path("mpiexec")).for_mpi();
+        for (position, builder) in ["standard", "mpich4", "openmpi4"].into_iter().enumerate() {
+            job = job.args((position > 0).then_some(":")).args(["-n", "1"]);
+            job = job.arg(installed("bin/anympi")).arg("run").arg(program(builder, "hello.c"));
+        }
+        let output = job.succeeds().output;
+        assert!(
+            output.starts_with("ran on 3 ranks") && output.contains(backend.fact("release")),
+            "{output}"
+        );
+    }
+}

@@ -1,0 +1,113 @@
+//! The C programs, through every front on every backend.
+
+use crate::{BUILDERS, on_each_backend};
+use anympi_tests::{Backend, Job, backend, program};
+
+/// Cases that a backend fails natively, with the reason. `the_excuses_hold_natively` is the evidence.
+const EXCUSES: &[(&[&str], &str, &str)] = &[
+    (UNCHECKED, "invalid_arguments_keep_their_class", "it checks no arguments"),
+    (
+        UNCHECKED,
+        "a_handler_gets_the_callers_handle_and_code_after_it_is_freed",
+        "it reports no truncation",
+    ),
+    (UNCHECKED, "statuses_hold_the_errors_of_a_failed_waitall", "it reports no truncation"),
+    (
+        UNCHECKED,
+        "the_tool_interface_returns_its_own_error_classes",
+        "it answers before MPI_T_init_thread",
+    ),
+];
+const UNCHECKED: &[&str] = &["mpich5", "mpich5-abi"];
+
+/// Cases that a backend fails natively and passes through us, since the hub replaces its function.
+const MENDED: &[(&[&str], &str)] = &[
+    (
+        &["mpich4", "mpich5", "intel", "mpich5-abi"],
+        "isendrecv_completes_among_other_requests_in_every_way",
+    ),
+    (&["openmpi5"], "partitions_do_not_match_ordinary_messages"),
+    (&["intel"], "persistent_collectives_start_in_any_order"),
+    (&["mpich4"], "intercommunicators_have_a_root_and_a_remote_group"),
+    (&["mpich5-abi"], "arguments_that_only_the_root_gives_may_be_garbage"),
+];
+
+fn excused(backend: &Backend) -> impl Iterator<Item = &'static str> {
+    EXCUSES.iter().filter(|excuse| excuse.0.contains(&backend.name.as_str())).map(|excuse| excuse.1)
+}
+
+fn suite_passes(builder: &str) {
+    let suite = program(builder, "suite");
+    on_each_backend(|backend| {
+        let job = backend.run_through_front(builder, &suite);
+        let output = job.args(excused(backend).map(|case| format!("-{case}"))).passes_on(backend);
+        assert!(output.matches("case ").count() > 35, "{output}");
+    });
+}
+
+macro_rules! suites {
+    ($($test:ident: $builder:literal),*) => {$(
+        #[test]
+        fn $test() {
+            suite_passes($builder);
+        }
+    )*};
+}
+suites!(
+    suite_built_by_us: "standard",
+    suite_built_for_mpich_4: "mpich4",
+    suite_built_for_mpich_5: "mpich5",
+    suite_built_for_intel_mpi: "intel",
+    suite_built_for_open_mpi_4: "openmpi4",
+    suite_built_for_open_mpi_5: "openmpi5"
+);
+
+#[test]
+fn the_excuses_hold_natively() {
+    on_each_backend(|backend| {
+        let mended = MENDED.iter().filter(|fault| fault.0.contains(&backend.name.as_str()));
+        for case in excused(backend).chain(mended.map(|fault| fault.1)) {
+            // Some hang there.
+            let job = Job::new("timeout").args(["-k", "1", "--preserve-status", "4"]).for_mpi();
+            let job = job.arg(backend.path("mpiexec")).args(["-n", "2"]);
+            let outcome = job.arg(program(&backend.name, "suite")).arg(case).run();
+            let has_failed = outcome.output.contains(case) && !outcome.output.contains("ran on");
+            assert!(has_failed, "{case} needs no excuse: {outcome}");
+        }
+    });
+}
+
+#[test]
+fn a_program_built_for_mpich_s_standard_abi_runs_on_ours() {
+    let (suite, openmpi) = (program("mpich5-abi", "hello.c"), backend("openmpi4"));
+    openmpi.run("", &suite).passes_on(openmpi);
+}
+
+fn passes_on_every_front(source: &str, arguments: &[&str]) {
+    on_each_backend(|backend| {
+        for builder in BUILDERS {
+            let job = backend.run_through_front(builder, &program(builder, source));
+            job.args(arguments).passes_on(backend);
+        }
+    });
+}
+
+#[test]
+fn calls_work_before_init_inside_finalize_and_after() {
+    passes_on_every_front("lifecycle.c", &[]);
+}
+
+#[test]
+fn sessions_work_alone() {
+    passes_on_every_front("sessions.c", &[]);
+}
+
+#[test]
+fn sessions_outlast_the_world_model() {
+    passes_on_every_front("sessions.c", &["world"]);
+}
+
+#[test]
+fn threads_share_every_table() {
+    passes_on_every_front("threads.c", &[]);
+}

@@ -1,0 +1,25 @@
+/* The C half of bindings.F90. */
+#include "check.h"
+
+void c_side(MPI_Fint *integer, int *keyval, MPI_Fint *pending, MPI_Fint *status, MPI_Fint *ignore) {
+    MPI_Comm comm = MPI_Comm_f2c(*integer);
+    MPI_Request request = MPI_Request_f2c(*pending);
+    MPI_Status own;
+    MPI_Aint *value;
+    int rank, flag, number = 77;
+    MPI_Comm_get_attr(comm, *keyval, &value, &flag);
+    CHECK(flag && *value == 55);
+    MPI_Comm_set_attr(comm, *keyval, (void *)66);
+    MPI_Comm_rank(comm, &rank);
+    MPI_Send(&number, 1, MPI_INT, rank, 8, comm);
+    MPI_Wait(&request, &own);
+    *pending = MPI_Request_c2f(request);
+    MPI_Status_c2f(&own, status);
+#if defined OPEN_MPI || defined ANYMPI_MPI_H
+    CHECK(ignore == MPI_F_STATUSES_IGNORE);
+#else
+    CHECK(ignore == MPI_F_STATUSES_IGNORE || ignore == (MPI_Fint *)MPI_F08_STATUSES_IGNORE);
+#endif
+}
+
+void c_report(void) { report(WORLD); }

@@ -1,0 +1,56 @@
+#include "suite.h"
+
+CASE(window_attributes_and_assertions_are_the_callers) {
+    MPI_Win window;
+    int *memory, *value, flag, one = 1, old;
+    MPI_Win_allocate(64, sizeof *memory, MPI_INFO_NULL, WORLD, &memory, &window);
+    MPI_Win_get_attr(window, MPI_WIN_CREATE_FLAVOR, &value, &flag);
+    CHECK(flag && *value == MPI_WIN_FLAVOR_ALLOCATE);
+    MPI_Win_get_attr(window, MPI_WIN_MODEL, &value, &flag);
+    CHECK(flag && *value == MPI_WIN_UNIFIED);
+    MPI_Win_get_attr(window, MPI_WIN_BASE, &value, &flag);
+    CHECK(flag && value == memory);
+    MPI_Win_fence(MPI_MODE_NOPRECEDE, window);
+    MPI_Put(&rank, 1, MPI_INT, peer, 0, 1, MPI_INT, window);
+    MPI_Put(&rank, 1, MPI_INT, MPI_PROC_NULL, 0, 1, MPI_INT, window);
+    MPI_Win_fence(MPI_MODE_NOSUCCEED | MPI_MODE_NOSTORE, window);
+    CHECK_EQUAL(*memory, peer);
+    MPI_Barrier(WORLD);
+    MPI_Win_lock(MPI_LOCK_EXCLUSIVE, peer, 0, window);
+    MPI_Accumulate(&one, 1, MPI_INT, peer, 0, 1, MPI_INT, MPI_SUM, window);
+    MPI_Get_accumulate(NULL, 0, MPI_DATATYPE_NULL, &old, 1, MPI_INT, peer, 0, 1, MPI_INT, MPI_NO_OP, window);
+    MPI_Win_unlock(peer, window);
+    CHECK_EQUAL(old, rank + 1);
+    MPI_Win_free(&window);
+    CHECK(window == MPI_WIN_NULL);
+}
+
+CASE(files_take_modes_views_and_seeks) {
+    const int mode = MPI_MODE_CREATE | MPI_MODE_RDWR | MPI_MODE_DELETE_ON_CLOSE;
+    char representation[MPI_MAX_DATAREP_STRING];
+    MPI_File file;
+    MPI_Datatype unit, pattern;
+    MPI_Offset place;
+    MPI_Status status;
+    int found, both[2];
+    CHECK_CLASS(MPI_File_open(WORLD, "absent", MPI_MODE_RDONLY, MPI_INFO_NULL, &file), MPI_ERR_NO_SUCH_FILE);
+    CHECK_EQUAL(MPI_File_open(WORLD, "data", mode, MPI_INFO_NULL, &file), MPI_SUCCESS);
+    MPI_File_set_errhandler(file, MPI_ERRORS_ARE_FATAL);
+    MPI_File_get_amode(file, &found);
+    CHECK_EQUAL(found, mode);
+#ifdef HAS_C2F
+    CHECK(MPI_File_f2c(MPI_File_c2f(file)) == file);
+#endif
+    MPI_File_set_view(file, 0, MPI_INT, MPI_INT, "native", MPI_INFO_NULL);
+    MPI_File_get_view(file, &place, &unit, &pattern, representation);
+    CHECK(unit == MPI_INT && !strcmp(representation, "native"));
+    MPI_File_write_at_all(file, rank, &peer, 1, MPI_INT, &status);
+    MPI_File_sync(file), MPI_Barrier(WORLD), MPI_File_sync(file);
+    MPI_File_seek(file, -1, MPI_SEEK_END);
+    MPI_File_seek(file, -1, MPI_SEEK_CUR);
+    MPI_File_read(file, both, 2, MPI_INT, &status);
+    MPI_Get_count(&status, MPI_INT, &found);
+    CHECK(found == 2 && both[0] == 1 && both[1] == 0);
+    MPI_File_close(&file);
+    CHECK(file == MPI_FILE_NULL);
+}

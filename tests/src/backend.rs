@@ -1,0 +1,63 @@
+use crate::{Job, root};
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
+
+pub const CORE: [&str; 6] = ["mpich4", "openmpi4", "mpich5", "openmpi5", "intel", "mpich5-abi"];
+
+/// What `scripts/backend.sh` says of one real MPI library.
+pub struct Backend {
+    pub name: String,
+    facts: BTreeMap<String, String>,
+}
+
+pub fn backend(name: &str) -> &'static Backend {
+    static KNOWN: Mutex<BTreeMap<String, &Backend>> = Mutex::new(BTreeMap::new());
+    let mut known = KNOWN.lock().unwrap_or_else(PoisonError::into_inner);
+    known.entry(name.into()).or_insert_with(|| {
+        let said = Job::new(root().join("scripts/backend.sh")).arg(name).within(1200).succeeds();
+        let facts = said.output.lines().filter_map(|line| line.split_once('='));
+        let facts = facts.map(|(key, value)| (key.into(), value.into())).collect();
+        Box::leak(Box::new(Backend { name: name.into(), facts }))
+    })
+}
+
+/// Those that `TEST_BACKENDS` names, or the core backends.
+pub fn backends() -> Vec<&'static Backend> {
+    let names = std::env::var("TEST_BACKENDS").unwrap_or(CORE.join(" "));
+    let all: Vec<_> = names.split_whitespace().map(backend).collect();
+    assert!(!all.is_empty(), "TEST_BACKENDS names no backend");
+    all
+}
+
+impl Backend {
+    pub fn fact(&self, key: &str) -> &str {
+        &self.facts[key]
+    }
+
+    pub fn path(&self, key: &str) -> PathBuf {
+        self.fact(key).into()
+    }
+
+    /// The variables that keep every MPI on this machine.
+    pub(crate) fn variables(&self) -> impl Iterator<Item = (&String, &String)> {
+        self.facts.iter().filter(|(key, _)| key.starts_with(char::is_uppercase))
+    }
+
+    /// The backend's own launcher, for 2 ranks of what the caller adds.
+    pub fn launcher(&self) -> Job {
+        Job::new(self.path("mpiexec")).args(["-n", "2"]).for_mpi()
+    }
+
+    /// `anympi run` on 2 ranks.
+    pub fn run(&self, options: &str, program: &Path) -> Job {
+        let words = format!("run -n 2 {options} --mpi");
+        crate::anympi(&words).arg(self.path("library")).arg(program).for_mpi()
+    }
+
+    /// The same, through the front for what `builder` builds, even where none is needed.
+    pub fn run_through_front(&self, builder: &str, program: &Path) -> Job {
+        let front = if builder == "standard" { builder } else { backend(builder).fact("family") };
+        self.run(&format!("--abi {front}"), program)
+    }
+}

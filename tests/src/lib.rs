@@ -1,0 +1,36 @@
+//! The harness: backends, compiled programs, and jobs with a timeout.
+
+mod backend;
+mod job;
+mod program;
+
+pub use backend::{Backend, CORE, backend, backends};
+pub use job::{Job, Outcome};
+pub use program::{compile, program};
+
+use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
+
+pub fn root() -> &'static Path {
+    Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap()
+}
+
+pub fn target() -> PathBuf {
+    std::env::var_os("CARGO_TARGET_DIR").map_or(root().join("target"), PathBuf::from)
+}
+
+/// A path in an installation of the current sources.
+pub fn installed(path: &str) -> PathBuf {
+    static PREFIX: OnceLock<PathBuf> = OnceLock::new();
+    let prefix = PREFIX.get_or_init(|| {
+        let prefix = target().join("prefix");
+        Job::new(root().join("scripts/install.sh")).arg(&prefix).within(1200).succeeds();
+        prefix
+    });
+    prefix.join(path)
+}
+
+/// The `anympi` command, with these words for a start.
+pub fn anympi(words: &str) -> Job {
+    Job::new(installed("bin/anympi")).args(words.split_whitespace())
+}
