@@ -13,7 +13,7 @@ older_backends=(mpich3 openmpi40 mvapich)
 export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
 export OMPI_MCA_rmaps_base_oversubscribe=1 PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe
 export OMPI_MCA_pml=ob1 OMPI_MCA_btl=self,vader,tcp OMPI_MCA_btl_tcp_if_include=lo
-export OMPI_MCA_osc=^ucx OMPI_MCA_mtl=^ofi,psm,psm2 OMPI_MCA_oob_tcp_if_include=lo
+export OMPI_MCA_osc=^ucx,pt2pt OMPI_MCA_mtl=^ofi,psm,psm2 OMPI_MCA_oob_tcp_if_include=lo
 export UCX_TLS=self,sm,tcp UCX_NET_DEVICES=lo FI_TCP_IFACE=lo FI_SOCKETS_IFACE=lo HYDRA_IFACE=lo
 export I_MPI_FABRICS=shm I_MPI_HYDRA_IFACE=lo
 # The wrappers of conda's packages would ask for conda's compilers.
@@ -61,7 +61,7 @@ wheels() {
 }
 
 conda_package() {
-    command -v micromamba >/dev/null || fail "the older backends need micromamba on PATH"
+    command -v micromamba >/dev/null || fail "$2 needs micromamba on PATH"
     micromamba create -qy -p "$1" -c conda-forge "$2"
 }
 
@@ -113,16 +113,27 @@ use_backend() {
     mpicc=$prefix/bin/mpicc$ending mpicxx=$prefix/bin/mpicxx$ending
 }
 
-# Installs the current sources, and sets `anympi` to their prefix.
+# Sets `anympi` to TEST_PREFIX, or to an installation of the current sources.
 install_anympi() {
-    anympi=$target/prefix
-    "$root/scripts/install.sh" "$anympi"
+    anympi=${TEST_PREFIX:-$target/prefix}
+    [[ -n ${TEST_PREFIX-} ]] || "$root/scripts/install.sh" "$anympi"
 }
 
 # compile_for BUILDER ARGUMENT...: runs a backend's mpicc, or ours for "standard".
 compile_for() (
-    mpicc=$anympi/bin/anympi-cc
-    [[ $1 == standard ]] || use_backend "$1"
+    compiler=$anympi/bin/anympi-cc
+    [[ $1 == standard ]] || { use_backend "$1" && compiler=$mpicc; }
     # GCC takes the vendors' MPI_STATUSES_IGNORE for an array that is too short.
-    I_MPI_ROOT=$outside/intel "$mpicc" -Wall -Werror -Wno-stringop-overflow -pthread "${@:2}"
+    I_MPI_ROOT=$outside/intel "$compiler" -Wall -Werror -Wno-stringop-overflow -pthread "${@:2}"
 )
+
+# Sets `tools` to the bin folder of an environment with the linters and the wheel library.
+python_tools() {
+    tools=$outside/tools/bin
+    once "$outside/tools" make_python_tools
+}
+
+make_python_tools() {
+    python3 -m venv "$outside/tools" &&
+        "$tools/pip" install -q --disable-pip-version-check 'ruff==0.14.*' 'mypy==1.18.*' 'wheel==0.45.*'
+}

@@ -2,7 +2,10 @@
 # Counts the instructions that each front adds per iteration, and fails if one passes its budget.
 # The counts do not depend on what else the machine is doing.
 #
-#   scripts/instructions.sh [--as-binding] [BACKEND...]       the default is mpich4 and openmpi4
+#   scripts/instructions.sh [--as-binding | --fortran] [BACKEND...]       the default is mpich4 and openmpi4
+#
+# --as-binding runs under MPI_THREAD_MULTIPLE and MPI_ERRORS_RETURN, after a fill-in has finished.
+# --fortran compares the mpi and mpi_f08 modules with the backend's own.
 set -euo pipefail
 # shellcheck source=scripts/common.sh
 source "$(dirname "$0")/common.sh"
@@ -10,8 +13,10 @@ source "$(dirname "$0")/common.sh"
 patterns=(rank send send_user recv allreduce isend_wait window)
 standard_budgets=(12 24 20 48 26 56 3000)
 vendor_budgets=(20 38 36 65 48 100 5500)
-iterations=500 manner=plain
+calls=(1 1 1 1 1 2 65) fortran_budget_per_call=25
+iterations=500 manner=plain languages=(C)
 [[ ${1-} != --as-binding ]] || { manner=binding && shift; }
+[[ ${1-} != --fortran ]] || { languages+=(mpi mpi_f08) && shift; }
 (($#)) || set -- mpich4 openmpi4
 
 debian_packages valgrind
@@ -19,11 +24,19 @@ install_anympi
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 
-# count BUILDER [VARIABLE=VALUE...]: prints the instructions per iteration of each pattern.
+build() (
+    [[ $2 != C ]] || { compile_for "$1" -O2 "$root"/benches/{count,patterns}.c -o "$3" && exit; }
+    mpifort=$anympi/bin/anympi-fort
+    [[ $1 == standard ]] || use_backend "$1"
+    cc -O2 -Wall -Werror -c "$root/benches/count.c" -o "$3.o"
+    "$mpifort" -O2 "-DUSE_$2" -J "$work" "$root/benches/patterns.F90" "$3.o" -o "$3"
+)
+
+# count BUILDER LANGUAGE [VARIABLE=VALUE...]: prints the instructions per iteration of each pattern.
 count() {
-    local program=$work/$1 part
-    [[ -e $program ]] || compile_for "$1" -O2 "$root"/benches/{count,patterns}.c -o "$program"
-    timeout 300 env "${@:2}" valgrind -q --tool=callgrind --toggle-collect=counted \
+    local program=$work/$1-$2 part
+    [[ -e $program ]] || build "$1" "$2" "$program"
+    timeout 300 env "${@:3}" valgrind -q --tool=callgrind --toggle-collect=counted \
         --dump-after=counted --callgrind-out-file="$work/dump" \
         "$program" $manner $iterations "${patterns[@]}" >"$work/log" 2>&1 ||
         fail "the patterns failed for $1: $(cat "$work/log")"
@@ -33,41 +46,49 @@ count() {
 }
 
 row() {
-    printf '| %-28s' "$1"
+    printf '| %-34s' "$1"
     printf '| %10s ' "${@:2}"
     echo '|'
 }
 
-# added TITLE COUNTS: prints a row, and leaves its figures in `added`.
-added() {
-    local index
-    read -ra added <<<"$2"
+# compare TITLE NATIVE COUNTS: prints a row, and leaves its figures in `added`.
+compare() {
+    local index native
+    read -ra native <<<"$2"
+    read -ra added <<<"$3"
     for index in "${!patterns[@]}"; do added[index]=$((added[index] - native[index])); done
     row "$1" "${added[@]}"
+}
+
+# judge FRONT BUILDER BUDGET...: counts on the backend in use, in each language.
+judge() {
+    local budgets=("${@:3}") language index name counts
+    for language in "${languages[@]}"; do
+        name="$1 over $backend"
+        [[ $language == C ]] || name+=", $language"
+        [[ -n ${natives[$language]-} ]] || natives[$language]=$(count "$backend" "$language")
+        counts=$(count "$2" "$language" "ANYMPI_BACKEND=$library" "LD_LIBRARY_PATH=$anympi/lib/anympi/$1")
+        compare "$name" "${natives[$language]}" "$counts"
+        for index in "${!patterns[@]}"; do
+            ((added[index] <= budgets[index])) || over+=("${patterns[index]} ($name)")
+            [[ $language == C ]] || continue
+            ((added[index] > 0)) || fail "no front was counted for $name"
+            budgets[index]=$((added[index] + calls[index] * fortran_budget_per_call))
+        done
+    done
 }
 
 row 'added instructions' "${patterns[@]}"
 over=()
 for backend; do
     use_backend "$backend"
-    counts=$(count "$backend")
-    read -ra native <<<"$counts"
-    # The vendor front is the other family's.
-    other=openmpi4 other_front=openmpi
-    [[ $family != openmpi ]] || other=mpich4 other_front=mpich
-    for front in standard $other_front; do
-        builder=$other budgets=("${vendor_budgets[@]}")
-        [[ $front != standard ]] || builder=standard budgets=("${standard_budgets[@]}")
-        counts=$(count $builder "ANYMPI_BACKEND=$library" "LD_LIBRARY_PATH=$anympi/lib/anympi/$front")
-        added "$front over $backend" "$counts"
-        for index in "${!patterns[@]}"; do
-            ((added[index] > 0 && added[index] <= budgets[index])) ||
-                over+=("${patterns[index]} ($front over $backend)")
-        done
-    done
+    declare -A natives=()
+    judge standard standard "${standard_budgets[@]}"
+    [[ $family == mpich ]] || judge mpich mpich4 "${vendor_budgets[@]}"
+    [[ $family == openmpi ]] || judge openmpi openmpi4 "${vendor_budgets[@]}"
     if [[ $backend == mpich5 ]]; then
-        counts=$(count mpich5-abi)
-        added "MPICH's own standard ABI" "$counts"
+        counts=$(count mpich5-abi C)
+        compare "MPICH 5's own standard ABI" "${natives[C]}" "$counts"
     fi
 done
 ((${#over[@]} == 0)) || fail "not within the budget: ${over[*]}"

@@ -9,6 +9,8 @@ pub struct Description {
     pub status: StatusLayout,
     pub info: InfoLimits,
     pub limits: Limits,
+    /// What Fortran adds to the predefined keyvals.
+    pub fortran_keyval_offset: i32,
     /// Datatypes that only releases with `MPI_Abi_get_fortran_info` can be asked about.
     pub recent_datatypes: &'static [Datatype],
     /// Datatypes that have a value here although no library with this ABI has them.

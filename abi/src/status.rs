@@ -3,6 +3,7 @@
 use crate::{Code, Count, MPI_ANY_SOURCE, MPI_ANY_TAG, MPI_SUCCESS, Rank, Tag};
 use crate::{MPICH, OPENMPI, STANDARD};
 use std::mem::offset_of;
+use std::ptr::read_volatile;
 
 /// The private part of a status: a byte count and a cancelled bit. It is packed as MPICH packs it,
 /// since that is the tightest: the count's low word, then its high word above the bit.
@@ -152,7 +153,9 @@ impl StatusFields for OpenMpiStatus {
             return Extent(self.bytes[0].into());
         }
         std::hint::cold_path();
-        let Self { bytes: [low, high], cancelled, .. } = *std::hint::black_box(self);
+        // SAFETY: these are references. Reading again keeps registers free on the path above.
+        let ([low, high], cancelled) =
+            unsafe { (read_volatile(&self.bytes), read_volatile(&self.cancelled)) };
         Extent::new(Count::from(high) << 32 | Count::from(low), cancelled != 0)
     }
 

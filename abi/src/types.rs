@@ -2,6 +2,7 @@
 
 use crate::{ConstantKind, HandleKind};
 use std::ffi::c_void;
+use std::ops::{BitOr, BitXor};
 
 pub type Aint = isize;
 pub type Count = i64;
@@ -40,7 +41,7 @@ pub trait Constant: Copy {
 }
 
 /// How an ABI holds one value.
-pub trait Word: Copy + Eq + 'static {
+pub trait Word: Copy + Eq + BitOr<Output = Self> + BitXor<Output = Self> + 'static {
     /// What no library writes, and so marks an output that it has left alone.
     const UNWRITTEN: Self;
 

@@ -58,7 +58,7 @@ pub struct InfoLimits {
     pub empty_values: bool,
 }
 
-/// How `mpi_f08` names its procedures.
+/// How the Fortran bindings differ from C, and how `mpi_f08` names its procedures.
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct FortranNames {
@@ -68,6 +68,9 @@ pub struct FortranNames {
     pub twins: Vec<String>,
     /// Another way to name the large-count forms.
     pub large_ending: Option<String>,
+    /// What Fortran adds to the predefined keyvals.
+    #[serde(default)]
+    pub keyval_offset: i32,
     /// The starts of the names of variables that hold the predefined handles.
     #[serde(default)]
     pub handle_variables: Vec<String>,

@@ -12,6 +12,7 @@ const LEFT_OUT: &[(&str, &str)] = &[
         "MPIX_",
         "extensions; bindings import them weakly, so an export that only fails would be worse",
     ),
+    ("MPI_Session_set_info", "Open MPI 5.0 has it from a draft of MPI 4.0"),
     ("QMPI", "MPICH's experimental tool interface"),
 ];
 
@@ -51,7 +52,10 @@ fn the_standard_front_has_each_function_twice_and_nothing_of_a_vendor_s() {
         }
     }
     let is_fortran = |name: &str| {
-        name.ends_with('_') || name == name.to_uppercase() || name == name.to_lowercase()
+        name.ends_with('_')
+            || name.contains("_MOD_")
+            || name == name.to_uppercase()
+            || name == name.to_lowercase()
     };
     ours.retain(|name, _| {
         !name.contains("_support") && !is_fortran(name) || name.starts_with("ompi")

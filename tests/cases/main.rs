@@ -4,6 +4,7 @@ mod bad_input;
 mod behaviour;
 mod bindings;
 mod command;
+mod containers;
 mod exports;
 mod fortran;
 mod headers;

@@ -5,7 +5,7 @@ use anympi_tests::{Backend, Job, backend, program};
 
 /// Cases that a backend fails natively, with the reason. `the_excuses_hold_natively` is the evidence.
 const EXCUSES: &[(&[&str], &str, &str)] = &[
-    (UNCHECKED, "invalid_arguments_keep_their_class", "it checks no arguments"),
+    (&["mpich5-abi"], "invalid_ranks_and_tags_do_not_become_sentinels", "it takes -1 for any tag"),
     (
         UNCHECKED,
         "a_handler_gets_the_callers_handle_and_code_after_it_is_freed",

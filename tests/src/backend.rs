@@ -40,7 +40,7 @@ impl Backend {
     }
 
     /// The variables that keep every MPI on this machine.
-    pub(crate) fn variables(&self) -> impl Iterator<Item = (&String, &String)> {
+    pub fn variables(&self) -> impl Iterator<Item = (&String, &String)> {
         self.facts.iter().filter(|(key, _)| key.starts_with(char::is_uppercase))
     }
 

@@ -19,10 +19,13 @@ pub fn target() -> PathBuf {
     std::env::var_os("CARGO_TARGET_DIR").map_or(root().join("target"), PathBuf::from)
 }
 
-/// A path in an installation of the current sources.
+/// A path in `TEST_PREFIX`, or in an installation of the current sources.
 pub fn installed(path: &str) -> PathBuf {
     static PREFIX: OnceLock<PathBuf> = OnceLock::new();
     let prefix = PREFIX.get_or_init(|| {
+        if let Some(given) = std::env::var_os("TEST_PREFIX") {
+            return given.into();
+        }
         let prefix = target().join("prefix");
         Job::new(root().join("scripts/install.sh")).arg(&prefix).within(1200).succeeds();
         prefix

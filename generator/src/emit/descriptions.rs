@@ -113,6 +113,7 @@ fn description(standard: &Abi, abi: &Abi) -> TokenStream {
     let crate::abi::StatusLayout { size, alignment, source, tag, error } = status;
     let crate::abi::InfoLimits { longest_key, longest_value, empty_values } = info;
     let (limits, values) = (abi.limits.keys().map(|name| rust::snake(name)), abi.limits.values());
+    let keyval_offset = abi.fortran.keyval_offset;
     let recent = abi.recent_datatypes.iter().map(|name| ident(name));
     let vendor_only = abi.vendor_datatypes.iter().map(|name| ident(name));
     let handles = named(&standard.handles, &abi.handles, abi, quote!(HandleKind));
@@ -131,6 +132,7 @@ fn description(standard: &Abi, abi: &Abi) -> TokenStream {
                 longest_key: #longest_key, longest_value: #longest_value, empty_values: #empty_values,
             },
             limits: Limits { #(#limits: #values),* },
+            fortran_keyval_offset: #keyval_offset,
             recent_datatypes: &[#(#recent),*],
             foreign_datatypes: &[#(#vendor_only),*],
             handles: #handles,

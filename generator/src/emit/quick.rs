@@ -31,7 +31,9 @@ fn stub(function: &Function) -> TokenStream {
     let names = rust::names(function);
     let ((outer, returns), (inner, inner_returns)) =
         (signature(function, quote!(O)), signature(function, quote!(I)));
-    let general = quote!(cold_path(); return stubs::#name::<O, I>(#(#names),*););
+    let object = function.error_object().map(|param| ident(&param.name));
+    let restore = object.iter();
+    let general = quote!(cold_path(); #(let #restore = object.take();)* return stubs::#name::<O, I>(#(#names),*););
     let [mut guards, mut on_success, mut on_failure] = [(); 3].map(|()| TokenStream::new());
     let mut arguments = Vec::new();
     for param in &function.params {
@@ -66,7 +68,7 @@ fn stub(function: &Function) -> TokenStream {
             _ => quote!(#name.cross()),
         });
     }
-    let (keep, failed) = match function.error_object().map(|param| ident(&param.name)) {
+    let (keep, failed) = match &object {
         Some(name) => (
             quote!(let mut object = quick::Parked::new(); object.park(#name);),
             quote!(quick::failed_on::<O, I, _>(code, #slot, object.take())),

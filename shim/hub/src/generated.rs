@@ -41,6 +41,7 @@ mod quick_stubs {
     include!(concat!(env!("OUT_DIR"), "/quick.rs"));
 }
 
+#[allow(clippy::unused_unit)]
 pub mod fortran_entries {
     use crate::crossing::{Raw, StatusOn, refuse};
     use crate::fortran::*;

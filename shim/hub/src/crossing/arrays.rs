@@ -173,7 +173,8 @@ impl<O: Side, I: Side> Requests<O, I> {
             slice::from_raw_parts(self.inner, self.length),
         );
         let null = Raw::<I, Request>::encode(MPI_REQUEST_NULL).0;
-        if inner.iter().fold(0, |bits, request| bits | (request.0.widen() ^ null.widen())) == 0 {
+        let zero = <I::Abi as Abi>::Handle::truncate(0);
+        if inner.iter().fold(zero, |bits, request| bits | (request.0 ^ null)).widen() == 0 {
             return outer.fill(Raw::encode(MPI_REQUEST_NULL));
         }
         outer.iter_mut().zip(inner).for_each(|(outer, &inner)| *outer = request_out(inner));

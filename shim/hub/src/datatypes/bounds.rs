@@ -9,7 +9,7 @@ use std::sync::OnceLock;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Rule {
-    /// MPICH's: all members count, and a struct is padded as a C compiler pads it.
+    /// MPICH's: all members count, and a struct of mixed types is padded as a C compiler pads it.
     Padded,
     /// Open MPI's: members with explicit bounds alone count, and anything without them is padded.
     Markers,
@@ -76,9 +76,7 @@ impl Bounds {
 
     fn pad(&mut self) {
         if let Some((lower, upper)) = &mut self.range {
-            // MPICH rounds the upper bound, and Open MPI the extent.
-            let origin = if self.rule == Rule::Padded { 0 } else { *lower };
-            let excess = upper.wrapping_sub(origin).rem_euclid(self.traits.alignment);
+            let excess = upper.wrapping_sub(*lower) % self.traits.alignment;
             *upper =
                 upper.wrapping_add(if excess == 0 { 0 } else { self.traits.alignment - excess });
         }
@@ -166,10 +164,32 @@ fn of_listed_blocks(recipe: &Recipe, mut bounds: Bounds) -> Result<Member> {
         let data = bounds.range.unwrap_or_default();
         bounds.range = Some((lower.unwrap_or(data.0), upper.unwrap_or(data.1)));
         bounds.traits.is_marked = true;
-    } else if recipe.combiner == MPI_COMBINER_STRUCT && bounds.rule == Rule::Padded {
+    } else if recipe.combiner == MPI_COMBINER_STRUCT
+        && bounds.rule == Rule::Padded
+        && is_mixed(recipe)
+    {
         bounds.pad();
     }
     Ok(bounds.finish())
+}
+
+/// MPICH does not pad a struct whose members are all the same, and sees through plain copies.
+fn is_mixed(recipe: &Recipe) -> bool {
+    fn original(datatype: Datatype) -> Datatype {
+        let Some(record) = records::of(datatype) else { return datatype };
+        match (record.recipe.combiner, &record.recipe.numbers[..]) {
+            (MPI_COMBINER_DUP, _)
+            | (MPI_COMBINER_CONTIGUOUS, [1])
+            | (MPI_COMBINER_VECTOR | MPI_COMBINER_HVECTOR, [1, 1, _]) => {
+                original(record.recipe.members[0])
+            }
+            _ => datatype,
+        }
+    }
+    recipe
+        .members
+        .windows(2)
+        .any(|pair| pair[0] != pair[1] && original(pair[0]) != original(pair[1]))
 }
 
 /// The alignment of a predefined type, or of one from `MPI_Type_create_f90_*`.
@@ -195,8 +215,8 @@ pub fn backend_agrees() -> Result<bool> {
     let structure = Temporary::joined(&[(0, double.0), (9, MPI_CHAR)])?;
     let vector = Recipe::new::<c_int>(MPI_COMBINER_HVECTOR, &[MPI_DOUBLE]).with(&[2, 1, 9]);
     let vector = Temporary(vector.make().expect("these numbers fit")?);
-    let askew = Temporary::joined(&[(1, MPI_CHAR), (4, MPI_INT)])?;
-    let expected = if RULE.get() == Some(&Rule::Padded) { [16, 17, 7] } else { [9, 24, 8] };
+    let askew = Temporary::joined(&[(0, MPI_INT), (5, MPI_INT)])?;
+    let expected = if RULE.get() == Some(&Rule::Padded) { [16, 17, 9] } else { [9, 24, 12] };
     let agrees = [span_of(structure.0)?.1, span_of(vector.0)?.1, span_of(askew.0)?.1] == expected;
     Ok(*AGREES.get_or_init(|| agrees))
 }

@@ -30,7 +30,9 @@ pub fn prepare() -> Result {
 }
 
 pub fn world() -> Result<Comm> {
-    WORLD.get().copied().ok_or_else(|| Error::new(MPI_ERR_OTHER, "MPI is not initialised"))
+    let missing =
+        || Error::new(MPI_ERR_UNSUPPORTED_OPERATION, "on this backend it needs MPI_Init first");
+    WORLD.get().copied().ok_or_else(missing)
 }
 
 /// A group for as long as it is in scope.

@@ -23,15 +23,19 @@ pub fn hash(value: impl Hash) -> u64 {
     BuildHasherDefault::<DefaultHasher>::new().hash_one(value)
 }
 
-pub fn of(comm: Comm) -> u64 {
-    IDENTITIES.lock().get(&comm).map_or(comm.0 as u64, |identity| identity.number)
+pub fn of(comm: Comm) -> Result<u64> {
+    let known = IDENTITIES.lock().get(&comm).map(|identity| identity.number);
+    known.or(comm.is_predefined().then_some(comm.0 as u64)).ok_or_else(|| {
+        Error::new(MPI_ERR_UNSUPPORTED_OPERATION, "the communicator was made before MPI_Init")
+    })
 }
 
-fn by_parent(parent: Comm) -> u64 {
+fn by_parent(parent: Comm) -> Option<u64> {
+    let number = of(parent).ok()?;
     let mut all = IDENTITIES.lock();
-    let parent = all.entry(parent).or_insert(Identity { number: parent.0 as u64, children: 0 });
+    let parent = all.entry(parent).or_insert(Identity { number, children: 0 });
     parent.children += 1;
-    hash((parent.number, parent.children))
+    Some(hash((parent.number, parent.children)))
 }
 
 fn by_members(comm: Comm) -> Result<u64> {
@@ -48,10 +52,10 @@ fn by_members(comm: Comm) -> Result<u64> {
 
 /// Every member of `parent` calls this, even one that gets no new communicator.
 pub fn note(new: Comm, parent: Option<Comm>) {
-    if has(Function::PsendInit) {
+    if has(Function::PsendInit) || !crate::served::lifecycle::has_world() {
         return;
     }
-    let number = parent.map(by_parent);
+    let number = parent.and_then(by_parent);
     if !new.is_predefined() {
         let number = number.or_else(|| by_members(new).ok()).unwrap_or_default();
         IDENTITIES.lock().entry(new).or_insert(Identity { number, children: 0 });

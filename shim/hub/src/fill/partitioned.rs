@@ -44,6 +44,7 @@ impl Transfer {
         let total = count.checked_mul(partitions.into()).filter(|_| count >= 0 && partitions >= 0);
         let count =
             total.ok_or_else(|| Error::new(MPI_ERR_COUNT, "a count is negative or too large"))?;
+        hidden::world()?;
         if envelope.1.0 < 0 {
             return Err(Error::new(MPI_ERR_TAG, "the tag is negative or a wildcard"));
         }
@@ -157,7 +158,7 @@ pub unsafe fn psend_init(
     let transfer =
         Transfer::new(data.cast_mut(), partitions, count, datatype, (destination, tag), comm)?;
     let (world, data_tag) = (hidden::world()?, next_data_tag()?);
-    let header: Header = [identity::of(comm), tag.0 as u64, data_tag.0 as u64];
+    let header: Header = [identity::of(comm)?, tag.0 as u64, data_tag.0 as u64];
     let header = Packed::new(header.as_ptr().cast(), header.len() as Count, MPI_UINT64_T, world)?;
     send_for_hub(header, transfer.peer, hidden::HEADER_TAG, world).map_err(Error::unseen)?;
     let is_ready = vec![false; transfer.partitions];
@@ -298,7 +299,7 @@ pub fn precv_init(
     read_headers().map_err(Error::unseen)?;
     let tag = match transfer.peer {
         MPI_PROC_NULL => Arc::new(tag.into()),
-        peer => pair(&mut UNMATCHED.lock(), (peer, identity::of(comm), tag.0 as u64), false),
+        peer => pair(&mut UNMATCHED.lock(), (peer, identity::of(comm)?, tag.0 as u64), false),
     };
     *new = request::create(Receiver { transfer, tag, is_posted: false }, true);
     Ok(())

@@ -146,7 +146,9 @@ impl<F: Front> Side for Fortran<F> {
     }
 
     fn decode_keyval(word: i32) -> Keyval {
-        F::decode_keyval(word)
+        let in_c = word.wrapping_sub(F::Abi::DESCRIPTION.fortran_keyval_offset);
+        let predefined = F::Abi::DESCRIPTION.constants(Keyval::KIND).by_own(in_c);
+        predefined.map_or_else(|| F::decode_keyval(word), |pair| Keyval(pair.canonical))
     }
 
     fn stored_sentinel(index: usize) -> usize {

@@ -1,0 +1,188 @@
+"""Builds and runs MPICH's test suite. `mpich-suite.sh` prepares what this needs."""
+
+import argparse
+import fnmatch
+import json
+import os
+import re
+import subprocess
+import sys
+import tempfile
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from harness import ROOT, backend
+
+KNOWN_FAILURES = ROOT / "tests/mpich_suite_failures.txt"
+PAIRS = ["standard:mpich4", "standard:openmpi4", "standard:openmpi5"]
+PAIRS += ["mpich4:openmpi4", "openmpi4:mpich4"]
+MOST_RANKS = 4
+SECONDS = 20
+
+
+@dataclass(frozen=True)
+class Test:
+    name: str
+    ranks: int
+    arguments: tuple[str, ...]
+    must_abort: bool
+
+
+def listed(build: Path, folder: Path) -> Iterator[Test]:
+    """Each program's first entry that needs no setting of MPICH's own and no large memory."""
+    seen = set()
+    listing = build / folder / "testlist"
+    for line in listing.read_text().splitlines() if listing.exists() else []:
+        name, *words = line.split("#")[0].split() or [""]
+        if not name or name in seen or name == "impls":
+            continue
+        if (build / folder / name).is_dir():
+            yield from listed(build, folder / name)
+        elif not re.search(r"\b(env|xfail|mem|gpu)=|strict=false", line, re.IGNORECASE):
+            ranks = int(words[0]) if words and words[0].isdigit() else 2
+            arguments = tuple(word[4:] for word in words if word.startswith("arg="))
+            if ranks <= MOST_RANKS:
+                seen.add(name)
+                yield Test(str(folder / name), ranks, arguments, "resultTest=" in line)
+
+
+class Suite:
+    def __init__(self, folder: Path, prefix: Path) -> None:
+        self.folder, self.prefix, self.log = folder, prefix, folder / "results"
+        lines = self.log.read_text().splitlines() if self.log.exists() else []
+        self.results: dict[str, str] = dict(json.loads(line) for line in lines)
+
+    def configured(self, builder: str) -> Path:
+        build = self.folder / builder
+        if not (build / "Makefile").exists():
+            if builder == "standard":
+                cc, fc = (str(self.prefix / "bin" / name) for name in ("anympi-cc", "anympi-fort"))
+            else:
+                cc, fc = backend(builder)["mpicc"], backend(builder)["mpifort"]
+            lenient = "-O0 -w -fallow-argument-mismatch"
+            options = ["--enable-strictmpi", "--disable-cxx", "--disable-dependency-tracking"]
+            options += ["--disable-maintainer-mode", "--disable-shared", "CFLAGS=-O0 -w"]
+            options += [f"MPICC={cc}", f"MPIF77={fc}", f"MPIFC={fc}", "MPIEXEC=false"]
+            options += [f"FFLAGS={lenient}", f"FCFLAGS={lenient}"]
+            build.mkdir(exist_ok=True)
+            self.make(build, [self.folder / "source/mpi/configure", *options]).check_returncode()
+            for library in ("dtpools", "util"):
+                self.make(build, ["make", "-kj2", "-C", library])
+        return build
+
+    def make(self, build: Path, command: list[str | Path]) -> subprocess.CompletedProcess[bytes]:
+        with (build / "build.log").open("a") as log:
+            return subprocess.run(command, cwd=build, stdout=log, stderr=log, check=False)
+
+    def build(self, builder: str, tests: list[Test]) -> None:
+        """With the folder's other programs, if they may be what a test spawns."""
+        build = self.configured(builder)
+        for folder in sorted({Path(test.name).parent for test in tests}):
+            names = [Path(test.name).name for test in tests if Path(test.name).parent == folder]
+            if not all((build / folder / name).exists() for name in names):
+                print(f"building {folder} for {builder}", flush=True)
+                self.make(
+                    build,
+                    ["make", "-kj2", "-C", folder, *([] if "spawn" in folder.parts else names)],
+                )
+
+    def launch(self, test: Test, builder: str, name: str, natively: bool) -> str:
+        facts, program = backend(name), self.folder / builder / test.name
+        if not program.exists():
+            return "not built"
+        command = [facts["mpiexec"], "-n", str(test.ranks)]
+        if not natively:
+            front = builder if builder == "standard" else backend(builder)["family"]
+            command = [str(self.prefix / "bin/anympi"), "run", "-n", str(test.ranks)]
+            command += ["--mpi", facts["library"], "--abi", front]
+        command = [
+            "timeout",
+            "-k",
+            "3",
+            str(SECONDS),
+            *command,
+            f"./{program.name}",
+            *test.arguments,
+        ]
+        # A file, since what a failed job leaves behind could keep a pipe open.
+        with tempfile.TemporaryFile("w+", errors="replace") as output:
+            status = subprocess.call(
+                command,
+                cwd=program.parent,
+                stdin=subprocess.DEVNULL,
+                stdout=output,
+                stderr=output,
+                env=os.environ | {"PATH": f".:{os.environ['PATH']}"},
+            )
+            output.seek(0)
+            text = output.read(20000)
+        if status in (124, 137):
+            return "timed out"
+        has_passed = (
+            status == 0
+            and "no errors" in text.lower()
+            and "errors" not in text.lower().replace("no errors", "")
+        )
+        if (status != 0 or "no errors" in text.lower()) if test.must_abort else has_passed:
+            return "passed"
+        return f"status {status}: {' '.join(text.split())[:300]}"
+
+    def result(self, test: Test, builder: str, name: str, retry: bool = False) -> str:
+        key = f"{builder}:{name} {test.name}"
+        if key not in self.results or (retry and self.results[key] != "passed"):
+            self.build(builder, [test])
+            self.results[key] = self.launch(test, builder, name, natively=builder == name)
+            with self.log.open("a") as log:
+                print(json.dumps([key, self.results[key]]), file=log)
+        return self.results[key]
+
+
+def verdict(suite: Suite, test: Test, pair: str, retry: bool) -> str:
+    builder, name = pair.split(":")
+    result = suite.result(test, builder, name, retry)
+    entries = (line.split(maxsplit=2) for line in KNOWN_FAILURES.read_text().splitlines())
+    is_known = any(
+        entry[:1] == [test.name] and fnmatch.fnmatch(pair, entry[1]) for entry in entries
+    )
+    if result == "passed":
+        return "UNEXPECTED pass" if is_known else "passed"
+    # A program may also rely on the vendor that it was built for.
+    oracles = [name] if builder == "standard" else [name, builder]
+    if any(suite.result(test, oracle, oracle) != "passed" for oracle in oracles):
+        return "fails natively"
+    return "known failure" if is_known else f"UNEXPECTED failure: {result}"
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--suite", type=Path, required=True)
+    parser.add_argument("--prefix", type=Path, required=True)
+    parser.add_argument("--fortran", action="store_true", help="run the Fortran programs")
+    parser.add_argument("--every", type=int, default=1, help="run a sample")
+    parser.add_argument("--only", default="", help="a regular expression for the names to run")
+    parser.add_argument("--retry", action="store_true", help="run what has failed through us again")
+    parser.add_argument("pairs", nargs="*", metavar="BUILDER:BACKEND")
+    options = parser.parse_args()
+    suite, has_surprise = Suite(options.suite, options.prefix), False
+    for pair in options.pairs or [it for it in PAIRS if not (options.fortran and "5" in it)]:
+        builder = pair.split(":")[0]
+        tests = [
+            test
+            for test in listed(suite.configured(builder), Path())
+            if bool(re.search(r"\bf(77|90|08)/", test.name)) == options.fortran
+            and re.search(options.only, test.name)
+        ][:: options.every]
+        suite.build(builder, tests)
+        counts: Counter[str] = Counter()
+        for position, test in enumerate(tests, 1):
+            found = verdict(suite, test, pair, options.retry)
+            counts[found.split(":")[0]] += 1
+            print(f"[{position}/{len(tests)}] {pair} {test.name}: {found}", flush=True)
+        print(f"{pair}: {dict(counts)}", flush=True)
+        has_surprise |= not tests or any(kind.startswith("UNEXPECTED") for kind in counts)
+    return has_surprise
+
+
+sys.exit(main())
