@@ -16,7 +16,7 @@ cd "$work"
 
 # run PROGRAM...: runs on the backend in use, and leaves all that was printed in `log`.
 run() {
-    ANYMPI_LOG=load timeout -k 5 600 "$anympi/bin/anympi" run -n 2 --mpi "$library" "$@" >log 2>&1 ||
+    ANYMPI_LOG=load timeout -k 5 600 "$anympi/bin/anympi" run -n "${ranks:-2}" --mpi "$library" "$@" >log 2>&1 ||
         fail "$* failed on $title: $(tail -20 log)"
     (($(grep -c "runs .*on .*$library" log) >= 2)) || fail "$* did not run on $library"
 }
@@ -77,16 +77,17 @@ mlir() {
 
 scalapack() {
     debian_packages scalapack-mpi-test
+    build_yielding
     for flavour in mpich openmpi; do
         local folder=/usr/lib/x86_64-linux-gnu/scalapack/$flavour-tests
         # Grids of more than 2 ranks are skipped.
         cp "$folder/LU.dat" .
         run "$folder/xdlu"
         expect '^ *[1-9][0-9]* tests completed and passed' && expect '^ *0 tests completed and failed'
-        # The auxiliary tests end in a deliberate abort.
+        # This one needs 4 ranks, and its auxiliary tests end in a deliberate abort.
         cp "$folder"/BLACS/*.dat .
         sed -i "s/^'T'\( *Run AUX\)/'F'\1/" bt.dat
-        run "$folder/BLACS/xFbtest"
+        ranks=4 LD_PRELOAD=$yielding run "$folder/BLACS/xFbtest"
         expect 'PASSED ALL|PASSED, .* 0 FAILED' && expect 'THERE WERE NO FAILURES|NO MORE BLACS TESTS'
         ! grep -E '[1-9][0-9]* FAILED' log || fail "the BLACS tests failed on $title"
     done
@@ -100,6 +101,7 @@ rsmpi() {
     expect "^2 ranks, sum 3, on .*$release"
 }
 
+# Open MPI 4.1 has no large counts, so all of this is filled in.
 large_counts() {
     compile_for standard -O2 "$root/tests/programs/large_counts.c" -o large_counts
     run ./large_counts
@@ -109,6 +111,7 @@ large_counts() {
 for name; do
     [[ " ${all[*]} " == *" $name "* ]] || fail "there is no $name. There are: ${all[*]}"
     for backend in mpich4 openmpi4; do
+        [[ $name:$backend != large_counts:mpich4 ]] || continue
         use_backend $backend
         "$name"
         echo "$name passes on $title $release"

@@ -137,3 +137,10 @@ make_python_tools() {
     python3 -m venv "$outside/tools" &&
         "$tools/pip" install -q --disable-pip-version-check 'ruff==0.14.*' 'mypy==1.18.*' 'wheel==0.45.*'
 }
+
+# Sets `yielding` to a library to preload where MPICH has more ranks than cores.
+build_yielding() {
+    yielding=$target/yield.so
+    cc -O2 -Wall -Werror -shared -fPIC "$root/tests/programs/yield.c" -o "$yielding.$$"
+    mv "$yielding.$$" "$yielding"
+}

@@ -29,40 +29,55 @@ prepare_suite() {
 once "$suite" prepare_suite
 cd "$suite/mpi4py-$version"
 
-# These need several hosts' worth of cores, or test mpi4py alone.
+# These start more processes, or test mpi4py alone.
 options=(-e spawn -e dynproc -e util_pool -e test_doc -e util_dtlib)
 
-# launch LOG COMMAND...: runs the suite, and prints the names of the tests that fail.
+# launch NAME COMMAND...: leaves NAME.log, and NAME with a line for each test that did not pass.
 launch() {
-    local log=$1
+    local name=$1
     shift
-    timeout -k 5 600 "$@" "$suite/venv/bin/python" test/main.py "${options[@]}" "${more[@]}" >"$log" 2>&1 || true
-    grep -q '^Ran [0-9]* tests' "$log" || fail "the suite did not end; see $log"
-    sed -En 's/^(FAIL|ERROR): ([^ ]+ [^ ]+).*/\2/p' "$log" | sort -u
+    : >"$name"
+    OUTCOMES=$name timeout -k 5 600 "$@" "$suite/venv/bin/python" -X faulthandler \
+        "$root/scripts/mpi4py_suite.py" "${options[@]}" "${more[@]}" >"$name.log" 2>&1 || true
+    grep -q 'Ran [0-9]* tests' "$name.log" || fail "the suite did not end; see $name.log"
+    sort -u "$name" -o "$name"
 }
+
+# The oracle is the wheel's extension for the backend, with nothing in between.
+natively() {
+    mkdir -p "$suite/$backend" && ln -sf "$library" "$suite/$backend/libmpi.so.12"
+    launch "$native" "$mpiexec" -n 2 env "PYTHONPATH=$suite/wheel" \
+        "MPI4PY_MPIABI=${family/standard/mpich}" "LD_LIBRARY_PATH=${library%/*}:$suite/$backend"
+}
+
+failures() { awk '$1 == "fail" { print $2 }' "$1"; }
+by_vendor='^skip [^ ]+ (mpich|openmpi|impi)'
 
 failed=()
 for backend; do
     use_backend "$backend"
-    front=standard more=() log=$suite/$build-$backend.log
-    [[ $build == standard ]] || front=$([[ $family == openmpi ]] && echo mpich || echo openmpi)
-    # These two hang in it natively.
-    [[ $backend != mpich4 && $backend != openmpi4 ]] || more=(-e util_sync)
-    run=("$anympi/bin/anympi" run -n 2 --mpi "$library" --abi "$front")
-    export PYTHONPATH=$suite/$build MPI4PY_MPIABI=$front
-    [[ $build == wheel ]] || unset MPI4PY_MPIABI
-    ran=$(timeout 60 "${run[@]}" "$suite/venv/bin/python" -c \
-        'from mpi4py import MPI; print(MPI.COMM_WORLD.size, repr(MPI.Get_library_version()))')
-    [[ $ran == 2\ *anympi* && $ran == *"$release"* ]] || fail "$backend did not run on 2 ranks: $ran"
-    failures=$(launch "$log" "${run[@]}")
-    if [[ -n $failures ]]; then
-        # The oracle is the wheel's extension for the backend, with nothing in between.
-        mkdir -p "$suite/$backend" && ln -sf "$library" "$suite/$backend/libmpi.so.12"
-        native=$(launch "$log.native" "$mpiexec" -n 2 env "PYTHONPATH=$suite/wheel" \
-            "MPI4PY_MPIABI=${family/standard/mpich}" "LD_LIBRARY_PATH=${library%/*}:$suite/$backend")
-        ours=$(comm -23 <(echo "$failures") <(echo "$native"))
-        [[ -z $ours ]] || { echo "$ours" && failed+=("$backend"); }
+    front=standard more=() ours=$suite/$build-$backend native=$suite/native-$backend
+    [[ $backend != mpich4 ]] || more=(-e util_sync) # It hangs natively.
+    # Of Open MPI 4.1's components, only this one makes all kinds of window here, and it has no threads.
+    [[ $backend != openmpi4 ]] || more=(--thread-level serialized)
+    export OMPI_MCA_osc=^ucx PYTHONPATH=$suite/$build EXCLUDED=/dev/null
+    if [[ $build == wheel ]]; then
+        # The suite skips the backend's known faults by its name, which the front does not give.
+        natively
+        grep -E "$by_vendor" "$native" | cut -d' ' -f2 >"$ours.excluded"
+        front=$([[ $family == openmpi ]] && echo mpich || echo openmpi)
+        export MPI4PY_MPIABI=$front EXCLUDED=$ours.excluded
     fi
-    echo "$front front over $backend: $(grep -m1 '^Ran ' "$log"); $(grep -Em1 '^(OK|FAILED)' "$log")"
+    run=("$anympi/bin/anympi" run -n 2 --mpi "$library" --abi "$front")
+    ran=$(timeout 60 "${run[@]}" "$suite/venv/bin/python" -c 'from mpi4py import MPI
+if MPI.COMM_WORLD.rank == 0: print(MPI.COMM_WORLD.size, MPI.Get_library_version())')
+    [[ $ran == 2\ *anympi* && $ran == *"$release"* ]] || fail "$backend did not run on 2 ranks: $ran"
+    launch "$ours" "${run[@]}"
+    if [[ -n $(failures "$ours") ]]; then
+        [[ $build == wheel ]] || natively
+        failures "$ours" | grep -vxFf <(failures "$native") && failed+=("$backend")
+    fi
+    echo "$front front over $backend: $(grep -om1 'Ran [0-9]* tests' "$ours.log"), $(failures "$ours" | wc -l)" \
+        "failed, $(grep -c ^skip "$ours") skipped, $(grep -Ec "$by_vendor" "$ours") of those by vendor name"
 done
 ((${#failed[@]} == 0)) || fail "tests fail that pass natively on: ${failed[*]}"

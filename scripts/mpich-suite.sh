@@ -24,4 +24,5 @@ fetch() (
 debian_packages make gfortran
 install_anympi
 once "$suite/source" fetch
-exec python3 "$root/scripts/mpich_suite.py" --suite "$suite" --prefix "$anympi" "$@"
+build_yielding
+YIELDING=$yielding exec python3 "$root/scripts/mpich_suite.py" --suite "$suite" --prefix "$anympi" "$@"

@@ -106,6 +106,10 @@ class Suite:
             f"./{program.name}",
             *test.arguments,
         ]
+        variables = {"PATH": f".:{os.environ['PATH']}"}
+        variables |= {"LD_PRELOAD": os.environ["YIELDING"]} if name == "mpich4" else {}
+        # Without this component, Open MPI 4.1 cannot make some kinds of window here.
+        variables |= {"OMPI_MCA_osc": "^ucx"} if "threads" not in test.name else {}
         # A file, since what a failed job leaves behind could keep a pipe open.
         with tempfile.TemporaryFile("w+", errors="replace") as output:
             status = subprocess.call(
@@ -114,7 +118,7 @@ class Suite:
                 stdin=subprocess.DEVNULL,
                 stdout=output,
                 stderr=output,
-                env=os.environ | {"PATH": f".:{os.environ['PATH']}"},
+                env=os.environ | variables,
             )
             output.seek(0)
             text = output.read(20000)

@@ -1,6 +1,6 @@
 //! What language bindings and build systems get.
 
-use anympi_tests::{Job, anympi, backend, installed, root};
+use anympi_tests::{Job, anympi, installed, root};
 use std::fmt::Write;
 
 #[test]
@@ -70,31 +70,4 @@ fn the_command_the_library_and_the_header_agree_and_no_function_is_absent() {
     crate::on_each_backend(|backend| {
         drop(backend.run("--abi standard", &built).passes_on(backend))
     });
-}
-
-fn builds_a_program_for_both_families(script: &str) {
-    let folder = tempfile::tempdir().unwrap();
-    let job = Job::new("sh").args(["-ec", script]).arg(installed("")).arg(root().join("examples"));
-    job.arg(folder.path()).succeeds();
-    for backend in ["mpich4", "openmpi4"].map(backend) {
-        let output = backend.launcher().arg(folder.path().join("ring")).succeeds().output;
-        assert!(
-            output.starts_with("2 ranks, sum 3") && output.contains(backend.fact("release")),
-            "{output}"
-        );
-    }
-}
-
-#[test]
-fn cmake_finds_us() {
-    builds_a_program_for_both_families(
-        r#"cmake -S "$1" -B "$2" -DMPI_C_COMPILER="$0/bin/anympi-cc"; cmake --build "$2""#,
-    );
-}
-
-#[test]
-fn pkg_config_finds_us() {
-    builds_a_program_for_both_families(
-        r#"cc "$1/ring.c" -o "$2/ring" $(PKG_CONFIG_PATH="$0/lib/pkgconfig" pkg-config --cflags --libs anympi)"#,
-    );
 }

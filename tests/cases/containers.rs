@@ -5,7 +5,7 @@ use anympi_tests::{Job, backend, installed, program};
 const FILL: &str = r#"mkdir -p "$0/lib64" "$0/lib/x86_64-linux-gnu" "$0/opt"
     cp -a "$1" "$0/opt/anympi"; cp "$2" "$0/app"; cp /lib64/ld-linux-x86-64.so.2 "$0/lib64"
     cd /lib/x86_64-linux-gnu
-    cp libc.so.6 libm.so.6 libdl.so.2 libpthread.so.0 librt.so.1 libutil.so.1 libgcc_s.so.1 libstdc++.so.6 \
+    cp libc.so.6 libm.so.6 libdl.so.2 libpthread.so.0 librt.so.1 libutil.so.1 libgcc_s.so.1 libstdc++.so.6 libz.so.1 \
         "$0/lib/x86_64-linux-gnu""#;
 
 #[test]

@@ -145,17 +145,3 @@ fn cray_mpich_is_known_by_what_it_says_and_gets_its_transport_first() {
         anympi_tests::anympi("inspect").arg(&cray).env("ANYMPI_PRELOAD", transport).succeeds();
     assert!(said.output.contains("Cray MPICH 8.1.25; ABI: mpich"), "{said}");
 }
-
-#[test]
-fn memory_stays_flat() {
-    let cycles = std::env::var("TEST_CYCLES").unwrap_or("20000".into());
-    for (builder, name) in [
-        ("standard", "mpich4"),
-        ("standard", "openmpi4"),
-        ("mpich5", "openmpi4"),
-        ("openmpi4", "mpich4"),
-    ] {
-        let job = backend(name).run("", &program(builder, "cycles.c")).arg(&cycles).within(600);
-        job.env("ARGUMENTS_ARE_CHECKED", "1").passes_on(backend(name));
-    }
-}

@@ -34,7 +34,7 @@ static void cycle(MPI_Comm comm, long n) {
     MPI_Comm_create_keyval(MPI_COMM_DUP_FN, MPI_COMM_NULL_DELETE_FN, &keyval, NULL);
     MPI_Comm_set_attr(comm, keyval, NULL), MPI_Comm_delete_attr(comm, keyval), MPI_Comm_free_keyval(&keyval);
     /* The message differs each time. */
-    if (getenv("ARGUMENTS_ARE_CHECKED")) CHECK_CLASS(MPI_Send(in, 1, MPI_INT, 2 + n, 0, comm), MPI_ERR_RANK);
+    CHECK_CLASS(MPI_Send(in, 1, MPI_INT, 2 + n, 0, comm), MPI_ERR_RANK);
 }
 
 static long allocated(void) {

@@ -27,6 +27,12 @@ int main(int argc, char **argv) {
         if (fork() == 0) _exit(3);
         CHECK(wait(&status) > 0 && WEXITSTATUS(status) == 3);
     }
+    if (!strcmp(what, "hosts")) {
+        char names[2][MPI_MAX_PROCESSOR_NAME];
+        MPI_Get_processor_name(names[rank], &status);
+        MPI_Allgather(MPI_IN_PLACE, 0, MPI_CHAR, names, sizeof *names, MPI_CHAR, WORLD);
+        CHECK(strcmp(names[0], names[1]));
+    }
     if (!strcmp(what, "pages")) {
         MPI_Op op;
         MPI_Op_create(ignore, 1, &op);

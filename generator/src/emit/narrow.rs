@@ -3,7 +3,7 @@
 
 use super::rust::{self, ident, question_mark};
 use crate::Spec;
-use crate::function::{Direction, Function, Param};
+use crate::function::{Direction, Function, Param, Role};
 use crate::kind::Class;
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
@@ -13,8 +13,10 @@ pub fn body(spec: &Spec, function: &Function) -> TokenStream {
     let small = small.expect("only a large-count form is narrowed");
     let (slot, names) = (rust::slot(&small.name), rust::names(small));
     let types = small.params.iter().map(rust::canonical_param);
+    // The hub's own function has come here, so it must not be called again.
+    let table = if small.traits.role == Role::Hub { quote!(BACKEND) } else { quote!(HUB) };
     let callee = quote! {
-        let callee: unsafe extern "C" fn(#(#types),*) -> Code = transmute(HUB.entry(#slot));
+        let callee: unsafe extern "C" fn(#(#types),*) -> Code = transmute(#table.entry(#slot));
     };
     let call = quote!(raised(callee(#(#names),*)));
     let persistent = function.traits.persistent;

@@ -77,6 +77,19 @@ CASE(comparisons_and_topologies_are_named) {
     MPI_Comm_free(&reversed), MPI_Comm_free(&graph), MPI_Comm_free(&node);
 }
 
+#if HAS_MPI(4, 0)
+CASE(an_unguided_split_names_its_resource) {
+    MPI_Comm part;
+    MPI_Info info;
+    int length, flag;
+    MPI_Info_create(&info);
+    MPI_Comm_split_type(WORLD, MPI_COMM_TYPE_HW_UNGUIDED, 0, info, &part);
+    MPI_Info_get_valuelen(info, "mpi_hw_resource_type", &length, &flag);
+    if (part != MPI_COMM_NULL) CHECK(flag), MPI_Comm_free(&part);
+    MPI_Info_free(&info);
+}
+#endif
+
 #ifdef HAS_C2F
 CASE(handles_survive_as_integers) {
     MPI_Info info;

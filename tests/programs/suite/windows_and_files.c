@@ -25,6 +25,24 @@ CASE(window_attributes_and_assertions_are_the_callers) {
     CHECK(window == MPI_WIN_NULL);
 }
 
+CASE(shared_memory_is_found_and_other_windows_may_be_asked) {
+    MPI_Win window;
+    MPI_Aint size;
+    int *own, *other, unit;
+    MPI_Win_allocate_shared(64, 4, MPI_INFO_NULL, WORLD, &own, &window);
+    *own = rank;
+    MPI_Win_fence(0, window);
+    MPI_Win_shared_query(window, peer, &size, &unit, &other);
+    CHECK(size == 64 && unit == 4 && *other == peer);
+    MPI_Win_free(&window);
+#if HAS_MPI(5, 0)
+    MPI_Win_allocate(64, 4, MPI_INFO_NULL, WORLD, &own, &window);
+    MPI_Win_shared_query_c(window, rank, &size, &(MPI_Aint){0}, &other);
+    CHECK(size == 0 || other == own);
+    MPI_Win_free(&window);
+#endif
+}
+
 CASE(files_take_modes_views_and_seeks) {
     const int mode = MPI_MODE_CREATE | MPI_MODE_RDWR | MPI_MODE_DELETE_ON_CLOSE;
     char representation[MPI_MAX_DATAREP_STRING];

@@ -15,7 +15,7 @@ impl Lent {
     pub fn new<I: Side>(given: Info, significant: bool, strict: bool) -> Result<Self> {
         Ok(match given {
             _ if !significant => Self { handle: MPI_INFO_NULL, is_copy: false },
-            _ if !I::IS_BACKEND || given.is_predefined() => Self { handle: given, is_copy: false },
+            _ if !I::IS_BACKEND || !given.is_own() => Self { handle: given, is_copy: false },
             _ => Self { handle: info::copy_to_backend(given, strict)?, is_copy: true },
         })
     }

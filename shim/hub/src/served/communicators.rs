@@ -23,6 +23,15 @@ pub fn comm_disconnect(comm: &mut Comm) -> Result {
     release(comm, |comm| BACKEND.comm_disconnect(comm))
 }
 
+/// The one call that writes to an info object that it is given: it names the resource that it has split by.
+fn split_unguided(comm: Comm, key: c_int, hints: Info, new: &mut Comm) -> Result {
+    let copy = info::copy_to_backend(hints, false)?;
+    let split = BACKEND.comm_split_type(comm, MPI_COMM_TYPE_HW_UNGUIDED, key, copy, new);
+    let answer = info::take_from_backend(copy);
+    let entries = info::read(answer, info::Entries::clone)?;
+    info::change(hints, |given| given.extend(entries)).and(info::free(answer)).and(split)
+}
+
 /// A backend from before the guided splits knows of two resources: a node's memory, and processes.
 pub fn comm_split_type(
     comm: Comm,
@@ -37,6 +46,9 @@ pub fn comm_split_type(
         MPI_COMM_TYPE_RESOURCE_GUIDED => has(Function::GetHwResourceInfo),
         _ => true,
     };
+    if is_known && split == MPI_COMM_TYPE_HW_UNGUIDED && hints.is_own() {
+        return split_unguided(comm, key, hints, new);
+    }
     if is_known {
         return BACKEND.comm_split_type(comm, split, key, hints, new);
     }

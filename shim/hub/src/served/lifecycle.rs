@@ -192,7 +192,8 @@ pub fn session_init(hints: Info, errhandler: Errhandler, session: &mut Session) 
     if shares_init {
         sessions::note_open(*session);
     }
-    if first == errhandler {
+    // MPICH 4.0 ignores the handler that it was given.
+    if errhandler == MPI_ERRHANDLER_NULL {
         Ok(())
     } else {
         handlers::set(HandleKind::Session, session.0, errhandler)

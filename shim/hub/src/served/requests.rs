@@ -45,6 +45,12 @@ pub unsafe fn grequest_start(
     extra_state: *mut c_void,
     request: &mut Request,
 ) -> Result {
+    // Only Open MPI lets a callback be left out.
+    let is_lenient = [crate::start::manner().family, library().family]
+        .contains(&anympi_backends::Family::OpenMpi);
+    if !is_lenient && [on_query, on_free, on_cancel].contains(&Callback(0)) {
+        return Err(crate::errors::null_pointer("a callback"));
+    }
     #[expect(clippy::missing_transmute_annotations, reason = "the fields give the types")]
     let state = Box::into_raw(Box::new(Generalized {
         query: transmute(on_query),

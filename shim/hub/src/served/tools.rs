@@ -64,6 +64,10 @@ pub unsafe fn t_pvar_handle_alloc(
     count: &mut c_int,
 ) -> Result {
     let mut binding = MPI_T_BIND_NO_OBJECT;
+    // MPICH 4.0 crashes when it has no variables and is asked about one.
+    if !(0..crate::argument::output(|count| BACKEND.t_pvar_get_num(count))?).contains(&index) {
+        return crate::errors::raised(MPI_T_ERR_INVALID_INDEX);
+    }
     BACKEND.t_pvar_get_info(
         index,
         null_mut(),

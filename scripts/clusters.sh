@@ -1,0 +1,95 @@
+#!/usr/bin/env bash
+# Runs jobs over two hosts, which are network namespaces of our own, and under a Slurm of our own in a
+# third. Needs root.
+set -euo pipefail
+# shellcheck source=scripts/common.sh
+source "$(dirname "$0")/common.sh"
+
+debian_packages iproute2 munge slurm-client slurmctld slurmd libpmix-dev
+install_anympi
+work=$(mktemp -d)
+chmod 755 "$work"
+spaces=("anympi-$$-1" "anympi-$$-2") daemons=()
+clean_up() {
+    ((${#daemons[@]} == 0)) || { kill "${daemons[@]}" && wait; }
+    for space in "${spaces[@]}"; do ip netns delete "$space"; done
+    rm -rf "$work"
+}
+trap clean_up EXIT
+cd "$work"
+for builder in standard mpich4 openmpi4; do compile_for $builder "$root/tests/programs/process.c" -o $builder; done
+
+for space in "${spaces[@]}"; do ip netns add "$space"; done
+ip link add wire netns "${spaces[0]}" type veth peer wire netns "${spaces[1]}"
+for host in 1 2; do
+    ip -n "anympi-$$-$host" -batch - <<<"address add 10.77.0.$host/24 dev wire
+        link set wire up
+        link set lo up"
+done
+
+# As ssh does, this starts a command on a host with none of our variables.
+cat >remote <<END
+#!/usr/bin/env bash
+while [[ \$1 == -* ]]; do shift; done
+exec env -i PATH=/usr/bin:/bin:/usr/sbin HOME=/root ip netns exec "anympi-$$-\${1##*.}" \\
+    unshare --uts sh -c "hostname host\${1##*.}; \${*:2}"
+END
+chmod +x remote
+
+# passes WHAT COMMAND...
+passes() {
+    timeout -k 5 120 ip netns exec "${spaces[0]}" "${@:2}" >log 2>&1 || fail "$1 failed: $(tail -20 log)"
+    grep -q "^ran on 2 ranks: .*$release" log && grep -q 'anympi 0' log || fail "$1 printed: $(cat log)"
+    echo "$1 passes"
+}
+
+printf '10.77.0.%s\n' 1 2 >hosts
+printf '10.77.0.%s slots=1\n' 1 2 >slots
+two_hosts=(env HYDRA_HOST_FILE=hosts HYDRA_LAUNCHER=ssh "HYDRA_LAUNCHER_EXEC=$work/remote" HYDRA_IFACE=wire
+    "UCX_TLS=self,tcp" UCX_NET_DEVICES=wire FI_PROVIDER=tcp FI_TCP_IFACE=wire
+    OMPI_MCA_orte_default_hostfile=slots "OMPI_MCA_plm_rsh_agent=$work/remote"
+    "OMPI_MCA_btl=self,tcp" OMPI_MCA_btl_tcp_if_include=wire OMPI_MCA_oob_tcp_if_include=wire)
+for route in mpich5:openmpi4 mpich5:standard openmpi4:mpich4 openmpi4:standard; do
+    use_backend "${route%:*}"
+    run=("${two_hosts[@]}" "$anympi/bin/anympi" run --mpi "$library" -n 2 "./${route#*:}")
+    passes "${route#*:} over ${route%:*} on two hosts" "${run[@]}" hosts
+    passes "  and its spawn" "${run[@]}" spawn
+done
+
+mkdir -m 700 secrets && mkdir state spool
+head -c 1024 /dev/urandom >secrets/key && chmod 400 secrets/key
+cat >slurm.conf <<END
+ClusterName=anympi
+SlurmctldHost=$(hostname -s)(10.77.0.1)
+SlurmUser=root
+AuthInfo=socket=$work/munge
+StateSaveLocation=$work/state
+SlurmdSpoolDir=$work/spool
+SlurmctldPidFile=$work/slurmctld.pid
+SlurmdPidFile=$work/slurmd.pid
+ProctrackType=proctrack/linuxproc
+SlurmdParameters=config_overrides
+NodeName=$(hostname -s) NodeAddr=10.77.0.1 CPUs=2 State=UNKNOWN
+PartitionName=all Nodes=ALL Default=YES State=UP
+END
+export SLURM_CONF=$work/slurm.conf
+daemon() {
+    ip netns exec "${spaces[0]}" "$@" >>daemons.log 2>&1 &
+    daemons+=($!)
+    sleep 2
+}
+daemon munged -F --force --socket "$work/munge" --key-file secrets/key --pid-file munge.pid --seed-file secrets/seed
+daemon slurmctld -D
+daemon slurmd -D
+
+for route in mpich5:pmi2:pmix:openmpi4 openmpi4:pmix:pmi2:mpich4; do
+    IFS=: read -r backend right wrong builder <<<"$route"
+    use_backend "$backend"
+    run=(-n 2 "$anympi/bin/anympi" run --mpi "$library" "./$builder" nothing)
+    passes "$backend under srun --mpi=$right" srun "--mpi=$right" "${run[@]}"
+    for choice in "$wrong" none; do
+        ! timeout -k 5 120 ip netns exec "${spaces[0]}" srun "--mpi=$choice" "${run[@]}" >log 2>&1 &&
+            grep -q '^anympi: wrong launcher' log || fail "srun --mpi=$choice was not refused: $(cat log)"
+        echo "$backend under srun --mpi=$choice is refused"
+    done
+done

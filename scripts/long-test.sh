@@ -1,0 +1,31 @@
+#!/usr/bin/env bash
+# All the suites that are too long for CI. Each stage that has passed is skipped the next time, until
+# the commit changes. It needs root, micromamba, 12 GB of memory and some hours.
+set -euo pipefail
+# shellcheck source=scripts/common.sh
+source "$(dirname "$0")/common.sh"
+cd "$root"
+
+install_anympi
+export TEST_PREFIX=$anympi
+passed=$target/long-test-$(git rev-parse --short HEAD)
+
+stage() {
+    echo "== $*"
+    grep -qxF "$*" "$passed" 2>/dev/null && return
+    "$@"
+    echo "$*" >>"$passed"
+}
+
+stage env "TEST_BACKENDS=${older_backends[*]}" cargo test -p anympi-tests -- \
+    translation:: behaviour:: fortran::built headers:: exports:: each_launcher
+stage env TEST_CYCLES=1000000 cargo test -p anympi-tests memory_stays_flat
+stage scripts/instructions.sh "${core_backends[@]}"
+stage scripts/instructions.sh --as-binding "${core_backends[@]}"
+stage scripts/mpi4py.sh
+stage scripts/mpi4py.sh --wheel mpich4 openmpi4
+stage scripts/applications.sh
+stage env -u TEST_PREFIX scripts/test-packages.sh
+stage scripts/clusters.sh
+stage scripts/mpich-suite.sh --fortran
+stage scripts/mpich-suite.sh

@@ -1,0 +1,193 @@
+//! Every function, called as it should be and with one wrong argument at a time. Where the backend
+//! returns an error natively, so must we.
+
+use crate::headers::{spec, words_of_header};
+use anympi_generator::Spec;
+use anympi_generator::function::{Direction, Function, Param};
+use anympi_generator::kind::Class;
+use anympi_tests::{Backend, Job, anympi, backend, compile, root, target};
+use std::collections::BTreeMap;
+use std::fmt::Write;
+
+/// These end the job or start processes, and so have tests of their own.
+const ELSEWHERE: [&str; 5] =
+    ["MPI_Abort", "MPI_Finalize", "MPI_Init", "MPI_Init_thread", "MPI_Comm_spawn"];
+
+fn object(param: &Param) -> String {
+    param.kind.rust.to_lowercase()
+}
+
+fn valid(spec: &Spec, param: &Param, position: usize) -> String {
+    let is_given = param.direction != Direction::Out;
+    let constants = spec.standard.constants.get(&param.kind.name).filter(|_| param.is_by_value());
+    match param.kind.name.as_str() {
+        "datatype" if param.is_array() && is_given => "(MPI_Datatype[]){MPI_INT, MPI_INT}".into(),
+        _ if param.kind.is_handle() && is_given => {
+            format!("{}{}", if param.is_by_value() { "" } else { "&" }, object(param))
+        }
+        "string" | "text" if is_given => "\"native\"".into(),
+        _ if param.kind.class == Class::Callback => "(void *)callback".into(),
+        _ if !param.is_by_value() || param.kind.c.ends_with('*') || param.is("ranges") => {
+            format!("(void *)zeros[{position}]")
+        }
+        "int" | "large" if param.name.contains("count") || param.name.contains("size") => {
+            "1".into()
+        }
+        "keyval" => "MPI_TAG_UB".into(),
+        "rank" | "tag" => "0".into(),
+        _ => constants.and_then(|table| table.keys().next()).map_or("0".into(), String::clone),
+    }
+}
+
+fn wrong(param: &Param) -> Vec<String> {
+    let null_handle = format!("MPI_{}_NULL", object(param).to_uppercase());
+    let values: &[&str] = match param.kind.name.as_str() {
+        _ if param.kind.class == Class::Callback => &["null"],
+        "collective_buffer" => &["null", "MPI_IN_PLACE"],
+        _ if !param.is_by_value() => &["null"],
+        "comm" => &[
+            &null_handle,
+            "(MPI_Comm)(intptr_t)MPI_INT",
+            "FREED(MPI_Comm, MPI_Comm_dup(comm, &made), MPI_Comm_free)",
+        ],
+        "datatype" => &[
+            &null_handle,
+            "(MPI_Datatype)(intptr_t)MPI_SUM",
+            "FREED(MPI_Datatype, MPI_Type_dup(MPI_INT, &made), MPI_Type_free)",
+        ],
+        _ if param.kind.is_handle() => &[&null_handle],
+        "rank" => &["MPI_ANY_SOURCE", "-9", "7"],
+        "tag" | "send_tag" => &["MPI_ANY_TAG", "-9"],
+        "int" | "large" | "aint" | "offset" => &["-1"],
+        _ if param.kind.class == Class::Constant => &["-9"],
+        _ => &[],
+    };
+    values.iter().map(|&value| value.into()).collect()
+}
+
+/// The name of each case, and its call.
+fn cases(spec: &Spec, function: &Function) -> Vec<(String, String)> {
+    let call = |wrong: Option<(usize, &str)>| {
+        let argument = |(position, param)| match wrong {
+            Some((at, value)) if at == position => value.into(),
+            _ => valid(spec, param, position),
+        };
+        let arguments = Vec::from_iter(function.params.iter().enumerate().map(argument)).join(", ");
+        let result = if function.returns_code() { "" } else { ", 0" };
+        format!("{}({arguments}){result}", function.name)
+    };
+    // With a valid communicator or name, these would talk to the launcher.
+    let talks =
+        ["port_name", "array_of_commands", "fd"].iter().any(|name| function.param(name).is_some());
+    let mut all = Vec::from_iter((!talks).then(|| (function.name.clone(), call(None))));
+    for (position, param) in function.params.iter().enumerate().filter(|_| function.returns_code())
+    {
+        let is_safe = param.is("comm") || param.is("string") && function.error_object().is_none();
+        for value in wrong(param).into_iter().take(if !talks { 3 } else { is_safe.into() }) {
+            let name =
+                format!("{} {}={}", function.name, param.name, value.split(',').next().unwrap());
+            all.push((name, call(Some((position, &value)))));
+        }
+    }
+    all
+}
+
+fn outcomes(builder: &str, on: &Backend) -> BTreeMap<String, String> {
+    let declared = (builder != "standard").then(|| words_of_header(backend(builder)));
+    let spec = spec();
+    let mut functions = spec.functions.clone();
+    functions
+        .retain(|function| !function.traits.vendor && !ELSEWHERE.contains(&function.name.as_str()));
+    functions.retain(|function| {
+        declared.as_ref().is_none_or(|words| words.contains(&format!("P{}", function.name)))
+    });
+    let (mut code, mut main) =
+        (format!("#include \"{}/tests/programs/erroneous.h\"\n", root().display()), String::new());
+    for (number, (name, call)) in
+        functions.iter().flat_map(|function| cases(&spec, function)).enumerate()
+    {
+        writeln!(code, "static int case{number}(void) {{ return {call}; }}").unwrap();
+        writeln!(main, "attempt(\"{name}\", case{number});").unwrap();
+    }
+    let source = target().join(format!("erroneous-{builder}-{}.c", on.name));
+    std::fs::write(
+        &source,
+        format!("{code}int main(void) {{ prepare();\n{main}report(WORLD); _exit(0); }}"),
+    )
+    .unwrap();
+    let program =
+        compile(builder, source.to_str().unwrap(), "erroneous", &["-O0", "-w", "-Wno-error"]);
+    let job = if builder == on.name {
+        Job::new(program)
+    } else {
+        anympi("run --mpi").arg(on.path("library")).arg(program)
+    };
+    let output = job.for_mpi().within(600).run().output;
+    let ran = output.lines().last().unwrap_or_default();
+    assert!(
+        ran.contains(on.fact("release")) && ran.contains("anympi") != (builder == on.name),
+        "{builder}: {ran}"
+    );
+    let pairs = output
+        .lines()
+        .filter(|line| line.starts_with("MPI_"))
+        .filter_map(|line| line.rsplit_once(": "));
+    pairs.map(|(name, end)| (name.into(), end.into())).collect()
+}
+
+fn errors_stay_errors(name: &str, other: &str) {
+    let native = outcomes(name, backend(name));
+    assert!(native.values().filter(|end| *end == "fails").count() > 1000);
+    let mut worse = Vec::new();
+    for builder in ["standard", other] {
+        let ours = outcomes(builder, backend(name));
+        for (case, end) in &ours {
+            let is_right = match native.get(case).map(String::as_str) {
+                Some("fails") => end == "fails",
+                Some("succeeds") if !case.contains(' ') => end == "succeeds",
+                None if !case.contains(' ') => end != "crashes",
+                _ => true,
+            };
+            worse.extend(
+                (!is_right && !is_excused(builder, case))
+                    .then(|| format!("{builder}: {case}: {end}")),
+            );
+        }
+        let called =
+            std::collections::BTreeSet::from_iter(ours.keys().map(|case| case.split(' ').next()));
+        let all = spec().functions.iter().filter(|function| !function.traits.vendor).count();
+        assert!(
+            builder != "standard" || called.len() + ELSEWHERE.len() == all,
+            "{} of {all} were called",
+            called.len()
+        );
+    }
+    assert!(worse.is_empty(), "{} on {name}:\n{}", worse.len(), worse.join("\n"));
+}
+
+/// What is no error in MPI 5.0, or in the front's ABI.
+fn is_excused(builder: &str, case: &str) -> bool {
+    let (function, wrong) = case.split_once(' ').unwrap_or((case, ""));
+    match wrong {
+        "status=null" | "array_of_statuses=null" => true,
+        _ if function.ends_with("_get_name") => wrong.ends_with("_NULL"),
+        _ if function == "MPI_Grequest_start" => builder == "openmpi4" && wrong.contains("_fn="),
+        "value=null" => function == "MPI_Info_get_string",
+        // A buffer may be smaller than one message's overhead, and any window may be asked.
+        "" => {
+            function.starts_with("MPI_Buffer_attach")
+                || function.starts_with("MPI_Win_shared_query")
+        }
+        _ => false,
+    }
+}
+
+#[test]
+fn on_mpich() {
+    errors_stay_errors("mpich4", "openmpi4");
+}
+
+#[test]
+fn on_open_mpi() {
+    errors_stay_errors("openmpi4", "mpich4");
+}
