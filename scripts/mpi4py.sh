@@ -58,9 +58,10 @@ for backend; do
     use_backend "$backend"
     front=standard more=() ours=$suite/$build-$backend native=$suite/native-$backend
     [[ $backend != mpich4 ]] || more=(-e util_sync) # It hangs natively.
-    # Of Open MPI 4.1's components, only this one makes all kinds of window here, and it has no threads.
-    [[ $backend != openmpi4 ]] || more=(--thread-level serialized)
-    export OMPI_MCA_osc=^ucx PYTHONPATH=$suite/$build EXCLUDED=/dev/null
+    # Of Open MPI 4.1's components, only pt2pt makes all kinds of window here, and it has no threads.
+    export OMPI_MCA_osc=^ucx,pt2pt
+    [[ $backend != openmpi4 ]] || more=(--thread-level serialized) OMPI_MCA_osc=sm,pt2pt
+    export PYTHONPATH=$suite/$build EXCLUDED=/dev/null
     if [[ $build == wheel ]]; then
         # The suite skips the backend's known faults by its name, which the front does not give.
         natively

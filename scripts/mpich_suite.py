@@ -109,7 +109,7 @@ class Suite:
         variables = {"PATH": f".:{os.environ['PATH']}"}
         variables |= {"LD_PRELOAD": os.environ["YIELDING"]} if name == "mpich4" else {}
         # Without this component, Open MPI 4.1 cannot make some kinds of window here.
-        variables |= {"OMPI_MCA_osc": "^ucx"} if "threads" not in test.name else {}
+        variables |= {"OMPI_MCA_osc": "sm,pt2pt"} if name == "openmpi4" and "threads" not in test.name else {}
         # A file, since what a failed job leaves behind could keep a pipe open.
         with tempfile.TemporaryFile("w+", errors="replace") as output:
             status = subprocess.call(

@@ -142,7 +142,9 @@ fn errors_stay_errors(name: &str, other: &str) {
     for builder in ["standard", other] {
         let ours = outcomes(builder, backend(name));
         for (case, end) in &ours {
-            let is_right = match native.get(case).map(String::as_str) {
+            let crash_of_small_form =
+                native.get(case.trim_end_matches("_c")).filter(|end| *end == "crashes");
+            let is_right = match native.get(case).or(crash_of_small_form).map(String::as_str) {
                 Some("fails") => end == "fails",
                 Some("succeeds") if !case.contains(' ') => end == "succeeds",
                 None if !case.contains(' ') => end != "crashes",
@@ -172,6 +174,13 @@ fn is_excused(builder: &str, case: &str) -> bool {
         "status=null" | "array_of_statuses=null" => true,
         _ if function.ends_with("_get_name") => wrong.ends_with("_NULL"),
         _ if function == "MPI_Grequest_start" => builder == "openmpi4" && wrong.contains("_fn="),
+        // These are the predefined callbacks, and the handler of files that are not yet open.
+        _ if function.to_lowercase().contains("keyval") => wrong.ends_with("_fn=null"),
+        "fh=MPI_FILE_NULL" => function == "MPI_File_call_errhandler",
+        // No buffer is attached, which the vendors take in opposite ways.
+        _ if ["MPI_Bsend", "MPI_Ibsend", "MPI_Buffer_detach"].contains(&function) => {
+            wrong.is_empty() || wrong.ends_with("MPI_SUM")
+        }
         "value=null" => function == "MPI_Info_get_string",
         // A buffer may be smaller than one message's overhead, and any window may be asked.
         "" => {

@@ -75,7 +75,12 @@ impl Side for ThisFront {
             && let Some(canonical) =
                 table::get((word as u32).wrapping_sub(first_in_table(kind) as u32))
         {
-            return canonical;
+            // Open MPI looks into a datatype before it checks for a null pointer.
+            return if kind == HandleKind::Datatype && canonical == 0 {
+                kind.null()
+            } else {
+                canonical
+            };
         }
         PREDEFINED
             .find(kind, word)
@@ -85,7 +90,8 @@ impl Side for ThisFront {
     #[inline(always)]
     fn decode_user(kind: HandleKind, word: usize) -> Option<usize> {
         let canonical = table::get((word as u32).wrapping_sub(first_in_table(kind) as u32))?;
-        (kind != HandleKind::Request || canonical as isize > 0).then_some(canonical)
+        (!matches!(kind, HandleKind::Request | HandleKind::Datatype) || canonical as isize > 0)
+            .then_some(canonical)
     }
 
     #[inline(always)]

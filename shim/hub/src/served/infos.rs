@@ -72,6 +72,7 @@ pub unsafe fn info_get(
     value: *mut c_char,
     flag: &mut c_int,
 ) -> Result {
+    reference_mut(value, "value")?;
     info_get_string(handle, key, &mut (room(longest)? as c_int).saturating_add(1), value, flag)
 }
 
