@@ -11,7 +11,7 @@ work=$(mktemp -d)
 chmod 755 "$work"
 spaces=("anympi-$$-1" "anympi-$$-2") daemons=()
 clean_up() {
-    ((${#daemons[@]} == 0)) || { kill "${daemons[@]}" && wait; }
+    ((${#daemons[@]} == 0)) || { kill "${daemons[@]}" || true; wait; }
     for space in "${spaces[@]}"; do ip netns delete "$space"; done
     rm -rf "$work"
 }
@@ -26,6 +26,8 @@ for host in 1 2; do
         link set wire up
         link set lo up"
 done
+until ip -n "${spaces[0]}" link show wire | grep -q 'state UP'; do sleep 0.2; done
+sleep 1
 
 # As ssh does, this starts a command on a host with none of our variables.
 cat >remote <<END
@@ -72,11 +74,14 @@ SlurmdParameters=config_overrides
 NodeName=$(hostname -s) NodeAddr=10.77.0.1 CPUs=2 State=UNKNOWN
 PartitionName=all Nodes=ALL Default=YES State=UP
 END
+# Nothing here uses cgroups, but the default plugin would not start without systemd.
+echo CgroupPlugin=cgroup/v1 >cgroup.conf
 export SLURM_CONF=$work/slurm.conf
 daemon() {
     ip netns exec "${spaces[0]}" "$@" >>daemons.log 2>&1 &
     daemons+=($!)
     sleep 2
+    kill -0 $! || fail "$1 has ended: $(tail daemons.log)"
 }
 daemon munged -F --force --socket "$work/munge" --key-file secrets/key --pid-file munge.pid --seed-file secrets/seed
 daemon slurmctld -D

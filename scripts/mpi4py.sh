@@ -59,7 +59,7 @@ for backend; do
     front=standard more=() ours=$suite/$build-$backend native=$suite/native-$backend
     [[ $backend != mpich4 ]] || more=(-e util_sync) # It hangs natively.
     # Of Open MPI 4.1's components, only pt2pt makes all kinds of window here, and it has no threads.
-    export OMPI_MCA_osc=^ucx,pt2pt
+    export OMPI_MCA_osc=^ucx
     [[ $backend != openmpi4 ]] || more=(--thread-level serialized) OMPI_MCA_osc=sm,pt2pt
     export PYTHONPATH=$suite/$build EXCLUDED=/dev/null
     if [[ $build == wheel ]]; then

@@ -33,8 +33,8 @@ class Test:
 def listed(build: Path, folder: Path) -> Iterator[Test]:
     """Each program's first entry that needs no setting of MPICH's own and no large memory."""
     seen = set()
-    listing = build / folder / "testlist"
-    for line in listing.read_text().splitlines() if listing.exists() else []:
+    listings = (tree / folder / "testlist" for tree in (build, build.parent / "source/mpi"))
+    for line in next((file.read_text() for file in listings if file.exists()), "").splitlines():
         name, *words = line.split("#")[0].split() or [""]
         if not name or name in seen or name == "impls":
             continue
@@ -109,7 +109,11 @@ class Suite:
         variables = {"PATH": f".:{os.environ['PATH']}"}
         variables |= {"LD_PRELOAD": os.environ["YIELDING"]} if name == "mpich4" else {}
         # Without this component, Open MPI 4.1 cannot make some kinds of window here.
-        variables |= {"OMPI_MCA_osc": "sm,pt2pt"} if name == "openmpi4" and "threads" not in test.name else {}
+        variables |= (
+            {"OMPI_MCA_osc": "sm,pt2pt"}
+            if name == "openmpi4" and "threads" not in test.name
+            else {}
+        )
         # A file, since what a failed job leaves behind could keep a pipe open.
         with tempfile.TemporaryFile("w+", errors="replace") as output:
             status = subprocess.call(

@@ -44,7 +44,14 @@ def interleaved(front: str, builder: str, name: str) -> Samples:
     for title, pattern, iterations, way in PATTERNS:
         manner, rounds = ("binding", 21) if "threads" in pattern else ("plain", 301)
         rounds = 21 if "waitall" in pattern else rounds
-        job: list[str | Path] = [WORK / "interleave", *builds, manner, str(rounds), pattern, str(iterations)]
+        job: list[str | Path] = [
+            WORK / "interleave",
+            *builds,
+            manner,
+            str(rounds),
+            pattern,
+            str(iterations),
+        ]
         for line in launch(name, front, *job).splitlines():
             ours, native = map(float, line.split()[1:])
             compared = {"time": ours / native, "rate": native / ours, "more": ours - native}

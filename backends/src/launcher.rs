@@ -133,13 +133,13 @@ impl Launch {
             forget_job();
             return Ok(());
         }
+        if self.style.is_none() && self.size > 1 && !fits_scheduler(backend) {
+            return Err(self.mismatch(backend, "cannot join its job"));
+        }
         let (Some(style), Some(needed)) = (self.style, Style::of_vendor(backend.vendor)) else {
             return Ok(());
         };
-        // MPICH and Intel MPI can be set up to speak Open MPI's protocol, PMIx.
-        let speaks_pmix = backend.symbol(c"PMIx_Init").is_some()
-            || settings::value("I_MPI_PMI_LIBRARY").is_some();
-        if style == needed || (style == Style::OpenMpi && speaks_pmix) {
+        if style == needed || (style == Style::OpenMpi && speaks_pmix(backend)) {
             return Ok(());
         }
         Err(self.mismatch(backend, "cannot join its job"))
@@ -166,6 +166,33 @@ impl Launch {
              the program with {fitting}, or set ANYMPI_BACKEND to the launcher's own MPI.",
             self.size
         ))
+    }
+}
+
+/// MPICH and Intel MPI can be set up to speak Open MPI's protocol.
+fn speaks_pmix(backend: &Library) -> bool {
+    backend.symbol(c"PMIx_Init").is_some() || settings::value("I_MPI_PMI_LIBRARY").is_some()
+}
+
+/// False only where the backend is known to abort on the protocol that the scheduler offers.
+fn fits_scheduler(backend: &Library) -> bool {
+    let is_srun =
+        number("SLURM_STEP_NUM_TASKS").is_some() && settings::value("FLUX_JOB_ID").is_none();
+    let offers_pmix = settings::value("PMIX_RANK").is_some();
+    match backend.vendor {
+        Vendor::Mpich => {
+            !offers_pmix || settings::value("PMI_RANK").is_some() || speaks_pmix(backend)
+        }
+        // Before 5.0, it could be built with components for the older protocols.
+        Vendor::OpenMpi if !offers_pmix && is_srun => {
+            ["s1", "s2", "cray"].iter().any(|component| {
+                let built_in = std::ffi::CString::new(format!("mca_pmix_{component}_component"));
+                let plugin =
+                    backend.path.with_file_name(format!("openmpi/mca_pmix_{component}.so"));
+                plugin.exists() || built_in.is_ok_and(|name| backend.symbol(&name).is_some())
+            })
+        }
+        _ => true,
     }
 }
 

@@ -8,8 +8,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write;
 
 /// Where a release differs from its family's description, and why that does no harm.
-const DIFFERENCES: &[(&str, &str, &str)] =
-    &[("intel", "MPI_BSEND_OVERHEAD", "95: no MPICH uses more than that of its 96")];
+const DIFFERENCES: &[(&str, &str, &str)] = &[
+    ("intel", "MPI_BSEND_OVERHEAD", "88, which the suite shows to be enough on every backend"),
+    ("mpich3", "MPI_Errhandler_create", "its callback's type has an older name"),
+];
 
 pub fn spec() -> Spec {
     Spec::load(&Spec::directory()).unwrap()

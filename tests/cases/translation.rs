@@ -7,18 +7,17 @@ use anympi_tests::{Backend, Job, backend, program};
 const EXCUSES: &[(&[&str], &str, &str)] = &[
     (&["mpich5-abi"], "invalid_ranks_and_tags_do_not_become_sentinels", "it takes -1 for any tag"),
     (
-        UNCHECKED,
-        "a_handler_gets_the_callers_handle_and_code_after_it_is_freed",
-        "it reports no truncation",
-    ),
-    (UNCHECKED, "statuses_hold_the_errors_of_a_failed_waitall", "it reports no truncation"),
-    (
-        UNCHECKED,
+        &["mpich5", "mpich5-abi"],
         "the_tool_interface_returns_its_own_error_classes",
         "it answers before MPI_T_init_thread",
     ),
+    (&["mpich3"], "the_tool_interface_returns_its_own_error_classes", "it ends the job"),
+    (
+        &["mvapich"],
+        "the_tool_interface_speaks_the_callers_constants",
+        "it crashes after MPI_T_finalize",
+    ),
 ];
-const UNCHECKED: &[&str] = &["mpich5", "mpich5-abi"];
 
 /// Cases that a backend fails natively and passes through us, since the hub replaces its function.
 const MENDED: &[(&[&str], &str)] = &[
@@ -26,6 +25,7 @@ const MENDED: &[(&[&str], &str)] = &[
         &["mpich4", "mpich5", "intel", "mpich5-abi"],
         "isendrecv_completes_among_other_requests_in_every_way",
     ),
+    (&["mpich5", "mpich5-abi", "mvapich"], "a_call_still_fails_after_a_handler_has_seen_its_error"),
     (&["openmpi5"], "partitions_do_not_match_ordinary_messages"),
     (&["intel"], "persistent_collectives_start_in_any_order"),
     (&["mpich4"], "intercommunicators_have_a_root_and_a_remote_group"),
@@ -71,7 +71,8 @@ fn the_excuses_hold_natively() {
             let job = Job::new("timeout").args(["-k", "1", "--preserve-status", "4"]).for_mpi();
             let job = job.arg(backend.path("mpiexec")).args(["-n", "2"]);
             let outcome = job.arg(program(&backend.name, "suite")).arg(case).run();
-            let has_failed = outcome.output.contains(case) && !outcome.output.contains("ran on");
+            let has_failed = outcome.output.contains(case)
+                && (outcome.code != Some(0) || !outcome.output.contains("ran on"));
             assert!(has_failed, "{case} needs no excuse: {outcome}");
         }
     });
@@ -85,6 +86,13 @@ fn a_program_built_for_mpich_s_standard_abi_runs_on_ours() {
 
 fn passes_on_every_front(source: &str, arguments: &[&str]) {
     on_each_backend(|backend| {
+        // It crashes after MPI_T_finalize, natively too.
+        if (backend.name.as_str(), source) == ("mvapich", "lifecycle.c") {
+            return assert_ne!(
+                backend.launcher().arg(program("mvapich", source)).run().code,
+                Some(0)
+            );
+        }
         for builder in BUILDERS {
             let job = backend.run_through_front(builder, &program(builder, source));
             job.args(arguments).passes_on(backend);

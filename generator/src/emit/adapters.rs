@@ -22,12 +22,28 @@ pub fn adapters(spec: &Spec) -> TokenStream {
         adapter(function, hand_written(function, quote!(crate::own::completion::#name)))
     });
     let fallbacks = all().filter_map(|function| Some(adapter(function, fallback(spec, function)?)));
+    let recovering = all().filter(|function| function.returns_code()).map(recovering);
     let traced = all().map(super::tracers::tracer);
     quote! {
+        pub mod recovering { use super::*; #(#recovering)* }
         pub mod traced { use super::*; #(#traced)* }
         pub mod served { use super::*; #(#served)* }
         pub mod own { use super::*; #(#own)* }
         pub mod fallback { use super::*; #(#fallbacks)* }
+    }
+}
+
+/// Wraps the backend's own function. In every ABI, each argument fills a register or a word of the stack.
+fn recovering(function: &Function) -> TokenStream {
+    let (name, slot, names) =
+        (rust::snake(&function.name), rust::slot(&function.name), rust::names(function));
+    let words: Vec<_> = names.iter().map(|_| quote!(usize)).collect();
+    quote! {
+        pub unsafe extern "C" fn #name(#(#names: #words),*) -> c_int {
+            crate::errors::swallowed::recovering(#slot, |callee| {
+                transmute::<Entry, unsafe extern "C" fn(#(#words),*) -> c_int>(callee)(#(#names),*)
+            })
+        }
     }
 }
 

@@ -2,13 +2,19 @@
 
 use super::rust::{self, ident};
 use crate::Spec;
-use crate::function::{Fallback, Function};
+use crate::function::{Direction, Fallback, Function, Param};
 use proc_macro2::{Literal, TokenStream};
 use quote::quote;
 
 fn names_in_c(function: &Function, front: &str) -> Vec<String> {
     let mut names = vec![function.name.clone()];
     if front == "standard" && function.traits.vendor {
+        names.clear();
+    }
+    // Open MPI says MPI 3.1, so a binding that finds these still expects to decode a type without them.
+    let makes_datatype = |param: &Param| param.is("datatype") && param.direction == Direction::Out;
+    if front == "openmpi" && function.small.is_some() && function.params.iter().any(makes_datatype)
+    {
         names.clear();
     }
     // Open MPI had the persistent collectives before the standard did.

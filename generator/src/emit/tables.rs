@@ -23,6 +23,8 @@ pub fn tables(spec: &Spec) -> TokenStream {
     let hot = entries(|function| function.traits.hot.then(|| fastest_stub(function)));
     let served = entries(|f| (f.traits.role != Role::Translated).then(|| adapter(f, "served")));
     let traced = entries(|function| Some(adapter(function, "traced")));
+    let recovering =
+        entries(|function| function.returns_code().then(|| adapter(function, "recovering")));
     let own = entries(|function| function.given_requests().map(|_| adapter(function, "own")));
     let fallbacks = entries(|function| {
         let is_alias = matches!(function.traits.fallback, Fallback::As(_));
@@ -40,6 +42,7 @@ pub fn tables(spec: &Spec) -> TokenStream {
         pub static TRACED: [Entry; COUNT] = #traced;
         pub static OWN: [Entry; COUNT] = #own;
         pub static FALLBACKS: [Entry; COUNT] = #fallbacks;
+        pub const fn recovering_entries() -> [Entry; COUNT] { #recovering }
         pub const fn backend_stubs<O: Side, I: Side>() -> [Entry; COUNT] { #to_backend }
         pub const fn all_stubs<O: Side, I: Side>() -> [Entry; COUNT] { #every }
         pub const fn hot_stubs<O: Side, I: Side>() -> [Entry; COUNT] { #hot }

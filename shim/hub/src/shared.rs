@@ -31,6 +31,10 @@ impl<T> Settled<T> {
         Self(UnsafeCell::new(value))
     }
 
+    pub fn as_ptr(&self) -> *mut T {
+        self.0.get()
+    }
+
     /// No other thread may be using what `change` writes.
     pub unsafe fn settle(&self, change: impl FnOnce(&mut T)) {
         change(&mut *self.0.get());

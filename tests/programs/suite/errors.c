@@ -48,6 +48,22 @@ CASE(a_handler_gets_the_callers_handle_and_code_after_it_is_freed) {
     MPI_Comm_free(&comm);
 }
 
+CASE(a_call_still_fails_after_a_handler_has_seen_its_error) {
+    MPI_Comm comms[2] = {WORLD}, part;
+    MPI_Errhandler handler;
+    MPI_Comm_dup(WORLD, comms + 1);
+    MPI_Comm_create_errhandler(note, &handler);
+    for (int i = 0; i < 2; i++) {
+        calls = 0;
+        MPI_Comm_set_errhandler(comms[i], handler);
+        CHECK_CLASS(MPI_Comm_split_type(comms[i], 9999, 0, MPI_INFO_NULL, &part), MPI_ERR_ARG);
+        CHECK(calls == 1 && seen_comm == comms[i]);
+        CHECK_EQUAL(MPI_Barrier(comms[i]), MPI_SUCCESS);
+    }
+    MPI_Comm_set_errhandler(WORLD, MPI_ERRORS_ARE_FATAL);
+    MPI_Errhandler_free(&handler), MPI_Comm_free(comms + 1);
+}
+
 CASE(statuses_hold_the_errors_of_a_failed_waitall) {
     MPI_Request requests[2];
     MPI_Status statuses[2];

@@ -67,6 +67,10 @@ impl Temporary {
         require(count >= 0, MPI_ERR_COUNT, "a count is negative")?;
         product(count, stride)?;
         if let Some(count) = c_int::fitted(count) {
+            // MPICH 3.4 walks through each block of a vector.
+            if stride == extent_of(member)? {
+                return Self::new(|new| BACKEND.type_contiguous(count, member, new));
+            }
             return Self::new(|new| {
                 BACKEND.type_create_hvector(count, 1, stride as Aint, member, new)
             });

@@ -4,7 +4,7 @@
 //! of ours for `MPI_COMM_WORLD` or `MPI_COMM_SELF`, we only take note, and decide once the call has
 //! returned. As soon as the program sets a handler on either, both get handlers of ours.
 
-use super::codes;
+use super::{codes, swallowed};
 use crate::argument::output;
 use crate::prelude::*;
 use crate::served::lifecycle;
@@ -12,6 +12,7 @@ use crate::shared::{Map, map};
 use crate::side::Loan;
 use crate::table::ErrorsGo;
 use crate::trampoline::{self, Target};
+use anympi_backends::Vendor;
 use std::cell::Cell;
 
 /// A predefined handler's canonical handle, or the address of a function of the program's.
@@ -58,11 +59,18 @@ pub fn create(kind: HandleKind, function: Callback) -> Result<Errhandler> {
         let object =
             if object.is_null() { H::NULL.bits() } else { backend().read_handle(H::KIND, object) };
         if H::KIND == HandleKind::Comm && [MPI_COMM_WORLD.0, MPI_COMM_SELF.0].contains(&object) {
-            return DEFERRED.set(Some(Comm(object)));
+            DEFERRED.set(Some(Comm(object)));
+        } else {
+            Handler(handler).run(
+                H::KIND,
+                object,
+                restored(backend().code_in(*code), HANDED.get()),
+                None,
+            );
         }
-        let code = restored(backend().code_in(*code), HANDED.get());
-        Handler(handler).run(H::KIND, object, code, None);
+        swallowed::note(*code);
     }
+    swallowed::watch();
     let bind = |target| trampoline::bind(target, function.0);
     // SAFETY: each trampoline has the signature that its call asks for.
     let errhandler = output(|new| unsafe {
@@ -106,7 +114,7 @@ pub fn set(kind: HandleKind, object: usize, errhandler: Errhandler) -> Result {
     if kind == HandleKind::Comm && [MPI_COMM_WORLD.0, MPI_COMM_SELF.0].contains(&object) {
         let other = Comm(MPI_COMM_WORLD.0 + MPI_COMM_SELF.0 - object);
         set_on_predefined(Comm(object), errhandler)?;
-        if HANDLERS.lock().predefined.contains_key(&other) {
+        if falls_back_to_world() || HANDLERS.lock().predefined.contains_key(&other) {
             return Ok(());
         }
         return set_on_predefined(other, get(kind, other.0)?);
@@ -120,9 +128,17 @@ pub fn set(kind: HandleKind, object: usize, errhandler: Errhandler) -> Result {
     }
 }
 
+/// Recent MPICH releases try the handler that the program has set on `MPI_COMM_SELF`, and then that of
+/// `MPI_COMM_WORLD`. That spares them our handlers, which would cost something on each call.
+fn falls_back_to_world() -> bool {
+    matches!(library().vendor, Vendor::Mpich | Vendor::Mvapich) && swallowed::may_happen()
+}
+
 fn set_on_predefined(comm: Comm, errhandler: Errhandler) -> Result {
     let deferring = match errhandler {
-        MPI_ERRORS_ARE_FATAL => stand_in(HandleKind::Comm, FATAL)?,
+        MPI_ERRORS_ARE_FATAL if comm == MPI_COMM_SELF || !falls_back_to_world() => {
+            stand_in(HandleKind::Comm, FATAL)?
+        }
         _ => for_backend(HandleKind::Comm, errhandler)?,
     };
     BACKEND.comm_set_errhandler(comm, deferring)?;

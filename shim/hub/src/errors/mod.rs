@@ -2,6 +2,7 @@
 
 pub mod codes;
 pub mod handlers;
+pub mod swallowed;
 mod texts;
 
 use crate::prelude::*;

@@ -110,6 +110,8 @@ fn tag_for(text: &CStr, tags: Range<c_int>) -> Tag {
 
 fn from_group(group: Group, tag: &CStr) -> Result<Comm> {
     let (world, tag) = (hidden::world()?, tag_for(tag, hidden::GROUP_TAGS));
+    // MPICH 3.4 crashes unless the communicator has been asked for its group.
+    let _group = hidden::Members::local(world)?;
     output(|new| BACKEND.comm_create_group(world, group, tag, new)).map_err(Error::unseen)
 }
 

@@ -3,7 +3,7 @@
 use super::Sentinels;
 use crate::front::Front;
 use crate::prelude::*;
-use crate::served::integers::{user_handle, user_integer};
+use crate::served::integers::{known_handle, user_handle, user_integer};
 use crate::side::{Canonical, Side};
 use std::marker::PhantomData;
 
@@ -88,10 +88,10 @@ impl<F: Front> Side for Fortran<F> {
 
     #[inline(always)]
     fn decode_user(kind: HandleKind, word: usize) -> Option<usize> {
-        match word {
-            _ if Self::is_as_in_c(kind) => F::decode_user(kind, word),
-            ..PREDEFINED_LIMIT => None,
-            _ => Canonical::decode_user(kind, user_handle(kind, word as c_int)),
+        if Self::is_as_in_c(kind) {
+            F::decode_user(kind, word)
+        } else {
+            known_handle(kind, word as c_int)
         }
     }
 

@@ -1,10 +1,11 @@
 //! Handles as integers, for Fortran and for `toint`. An integer derives from the backend's own, so
-//! there is no table to keep in step with the object's life.
+//! nothing has to be freed with the object.
 
 use crate::prelude::*;
 use crate::side::FAMILY;
 use crate::table::{Entry, NATIVE};
 use anympi_backends::Family;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 /// Keeps the backend's integers apart from the predefined ones.
 const OFFSET: c_int = PREDEFINED_LIMIT as c_int;
@@ -39,15 +40,43 @@ fn converters(kind: HandleKind) -> Option<([Function; 2], c_int)> {
     }
 }
 
+/// The handles behind the lowest integers, by kind. Every integer that a program may use has come from
+/// [`user_integer`], which writes its entry, so the entry of a live one is never stale.
+static GIVEN: [[AtomicUsize; 1024]; HandleKind::ALL.len()] =
+    [const { [const { AtomicUsize::new(0) }; _] }; _];
+
+#[inline(always)]
+fn given(kind: HandleKind, integer: c_int) -> Option<&'static AtomicUsize> {
+    GIVEN[kind as usize].get(integer.wrapping_sub(OFFSET) as u32 as usize)
+}
+
+/// The backend's handle for a live object's integer, where that takes no call to the backend.
+#[inline(always)]
+pub fn known_handle(kind: HandleKind, integer: c_int) -> Option<usize> {
+    match given(kind, integer) {
+        Some(entry) => Some(entry.load(Relaxed)).filter(|&handle| handle != 0),
+        None => (converters(kind).is_none() && !(LOWEST_OWN..OFFSET).contains(&integer))
+            .then_some(integer as u32 as usize),
+    }
+}
+
 /// For a handle that is not predefined.
 #[inline(always)]
 pub fn user_integer(kind: HandleKind, canonical: usize) -> c_int {
     type Convert = unsafe extern "C" fn(usize) -> c_int;
     match converters(kind) {
         // SAFETY: this is the backend's converter for handles of this kind, which are pointers.
-        Some(([to, _], offset)) if canonical as isize > 0 => unsafe {
-            transmute::<Entry, Convert>(NATIVE.entry(to))(canonical) + offset
-        },
+        Some(([to, _], offset)) if canonical as isize > 0 => {
+            let integer =
+                unsafe { transmute::<Entry, Convert>(NATIVE.entry(to))(canonical) } + offset;
+            // Threads share some requests, and must not all write the same line.
+            if let Some(entry) =
+                given(kind, integer).filter(|entry| entry.load(Relaxed) != canonical)
+            {
+                entry.store(canonical, Relaxed);
+            }
+            integer
+        }
         _ => canonical as c_int,
     }
 }

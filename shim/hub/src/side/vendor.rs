@@ -30,6 +30,8 @@ pub fn decode_code(abi: &Description, word: i32) -> Code {
         _ if number > abi.limits.err_lastcode => Parts::User(number - abi.limits.err_lastcode - 1),
         (Some(class), 0) => Parts::Class(Code(class.canonical)),
         (Some(class), slot) => Parts::Message(Code(class.canonical), slot),
+        // The vendor has classes of its own, for its extensions.
+        (None, 0) => Parts::Class(MPI_ERR_UNKNOWN),
         (None, _) => Parts::Invalid,
     };
     parts.code()
