@@ -16,6 +16,7 @@ use anympi_hub::shared::Settled;
 use anympi_hub::side::{Predefined, Side};
 use anympi_hub::{aliases, vendor_methods};
 use std::ffi::CStr;
+use table::Key;
 
 struct ThisFront;
 
@@ -47,11 +48,11 @@ fn passes_as_it_is(kind: HandleKind, bits: usize) -> bool {
 
 /// `index` gives the place in the table, for a handle that needs one.
 #[inline(always)]
-fn encode(kind: HandleKind, canonical: usize, index: impl FnOnce() -> usize) -> usize {
+fn encode(kind: HandleKind, canonical: usize, index: impl FnOnce(Key) -> usize) -> usize {
     match canonical {
         ..PREDEFINED_LIMIT => PREDEFINED.words[canonical],
         _ if passes_as_it_is(kind, canonical) => canonical,
-        _ => first_in_table(kind) + index(),
+        _ => first_in_table(kind) + index(Key::new(kind, canonical)),
     }
 }
 
@@ -66,7 +67,7 @@ impl Side for ThisFront {
 
     #[inline(always)]
     fn encode_handle(kind: HandleKind, canonical: usize) -> usize {
-        encode(kind, canonical, || table::intern(canonical))
+        encode(kind, canonical, table::intern)
     }
 
     #[inline(always)]
@@ -103,7 +104,7 @@ impl Side for ThisFront {
 
     #[inline(always)]
     fn adopt_user(kind: HandleKind, canonical: usize) -> usize {
-        match table::recent(canonical) {
+        match table::recent(Key::new(kind, canonical)) {
             Some(index) if kind == HandleKind::Request => first_in_table(kind) + index,
             _ => adopt_slowly(kind, canonical),
         }
@@ -115,7 +116,7 @@ impl Side for ThisFront {
     fn adopt_handle(kind: HandleKind, canonical: usize) -> usize {
         match kind {
             HandleKind::Request => Self::encode_handle(kind, canonical),
-            _ => encode(kind, canonical, || table::acquire(canonical)),
+            _ => encode(kind, canonical, table::acquire),
         }
     }
 
@@ -129,10 +130,10 @@ impl Side for ThisFront {
     #[inline]
     fn lend_handle(kind: HandleKind, canonical: usize) -> (usize, bool) {
         let mut is_acquired = false;
-        let word = encode(kind, canonical, || {
-            table::recent(canonical).unwrap_or_else(|| {
+        let word = encode(kind, canonical, |key| {
+            table::recent(key).unwrap_or_else(|| {
                 is_acquired = true;
-                table::acquire(canonical)
+                table::acquire(key)
             })
         });
         (word, is_acquired)

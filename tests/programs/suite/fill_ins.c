@@ -37,6 +37,19 @@ CASE(isendrecv_replace_sends_what_was_there_first) {
     for (int i = 0; i < LENGTH(data); i++) CHECK_EQUAL(data[i], i + peer);
 }
 
+/* The hub numbers its info objects and its requests alike. */
+CASE(requests_outlive_info_objects) {
+    MPI_Info infos[8];
+    MPI_Request requests[8];
+    int in[8];
+    for (int i = 0; i < 8; i++) MPI_Info_create(infos + i);
+    for (int i = 0; i < 8; i++)
+        MPI_Isendrecv(&rank, 1, MPI_INT, peer, i, in + i, 1, MPI_INT, peer, i, WORLD, requests + i);
+    for (int i = 0; i < 8; i++) MPI_Info_free(infos + i);
+    MPI_Waitall(8, requests, MPI_STATUSES_IGNORE);
+    for (int i = 0; i < 8; i++) CHECK_EQUAL(in[i], peer);
+}
+
 CASE(persistent_collectives_start_in_any_order) {
     MPI_Request requests[2];
     int out = 0, sum, value = 0;
