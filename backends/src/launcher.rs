@@ -27,11 +27,14 @@ impl Style {
         }
     }
 
-    /// The variable that holds the job's size.
-    fn size_variable(self) -> &'static str {
+    /// The job's size, if this process has the variables of such a launcher.
+    fn size(self) -> Option<u32> {
         match self {
-            Self::Hydra => "PMI_SIZE",
-            Self::OpenMpi => "OMPI_COMM_WORLD_SIZE",
+            // With -pmi-port, Hydra tells only this host's share.
+            Self::Hydra => {
+                number("PMI_SIZE").or(settings::value("PMI_PORT").and(number("MPI_LOCALNRANKS")))
+            }
+            Self::OpenMpi => number("OMPI_COMM_WORLD_SIZE"),
         }
     }
 }
@@ -72,6 +75,11 @@ pub struct Launch {
     pub is_child_of_rank: bool,
 }
 
+/// Where other launchers tell the job's size, or this host's share of it. Slurm sets its other
+/// variables in batch scripts too, where one process is legitimate.
+const OTHER_SIZES: [&str; 4] =
+    ["SLURM_STEP_NUM_TASKS", "MV2_COMM_WORLD_SIZE", "MVP_COMM_WORLD_SIZE", "PALS_LOCAL_SIZE"];
+
 /// A rank leaves its process id and [`identity`] here for its children.
 const MARK: &str = "ANYMPI_PARENT_RANK";
 
@@ -82,8 +90,9 @@ fn number(variable: &str) -> Option<u32> {
 /// What differs between one rank of one job and any other.
 fn identity() -> String {
     let variables =
-        ["PMI_RANK", "PMI_SIZE", "PMI_FD", "PMIX_NAMESPACE", "PMIX_RANK", "SLURM_STEP_ID"];
-    variables.map(|variable| std::env::var(variable).unwrap_or_default()).join(",")
+        "PMI_RANK PMI_SIZE PMI_FD PMI_PORT PMI_ID PMIX_NAMESPACE PMIX_RANK SLURM_STEP_ID";
+    let values = variables.split(' ').map(|variable| std::env::var(variable).unwrap_or_default());
+    values.collect::<Vec<_>>().join(",")
 }
 
 /// The processes above this one, nearest first, with their programs.
@@ -100,13 +109,13 @@ fn ancestors() -> impl Iterator<Item = (u32, PathBuf)> {
 
 impl Launch {
     pub fn detect() -> Option<Self> {
-        // Slurm sets its other variables in batch scripts too, where one process is legitimate.
-        let sizes = ["OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS"].map(number);
+        let told = Style::OpenMpi.size().or(Style::Hydra.size());
+        let told = told.or(OTHER_SIZES.into_iter().find_map(number));
         let mark = std::env::var(MARK).unwrap_or_default();
         let marker = mark.split_once(':').filter(|(_, marked)| *marked == identity());
         let marker = marker.and_then(|(process, _)| process.parse::<u32>().ok());
         let marker = marker.filter(|&process| process != std::process::id());
-        let any_size = sizes.into_iter().flatten().next().or(marker.map(|_| 1))?;
+        let any_size = told.or(marker.map(|_| 1))?;
 
         let (mut is_below_marker, mut launcher) = (false, None);
         for (process, program) in ancestors() {
@@ -117,13 +126,12 @@ impl Launch {
             }
         }
         // Schedulers set PMI_SIZE as well.
-        let is_hydra = sizes[1].is_some() && settings::value("MPI_LOCALNRANKS").is_some();
-        let by_variables = sizes[0].map(|_| Style::OpenMpi).or(is_hydra.then_some(Style::Hydra));
+        let by_hydra = Style::Hydra.size().and(number("MPI_LOCALNRANKS")).map(|_| Style::Hydra);
+        let by_variables = Style::OpenMpi.size().map(|_| Style::OpenMpi).or(by_hydra);
         let is_child_of_rank = is_below_marker || (marker.is_some() && launcher.is_none());
-        let (style, program) =
-            launcher.filter(|(style, _)| number(style.size_variable()).is_some()).unzip();
+        let (style, program) = launcher.filter(|(style, _)| style.size().is_some()).unzip();
         let style = style.or(by_variables);
-        let size = style.and_then(|style| number(style.size_variable())).unwrap_or(any_size);
+        let size = style.and_then(Style::size).unwrap_or(any_size);
         Some(Self { style, program, size, is_child_of_rank })
     }
 

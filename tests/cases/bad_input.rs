@@ -82,6 +82,21 @@ fn the_wrong_launcher_is_stopped_and_the_right_one_named() {
 }
 
 #[test]
+fn a_launcher_that_sets_no_pmi_size_is_noticed() {
+    let (hello, openmpi) = (program("standard", "hello.c"), backend("openmpi4"));
+    for mpich in ["mpich4", "mpich5"].map(backend) {
+        let job = || mpich.launcher().arg("-pmi-port").arg(&hello);
+        job().passes_on(mpich);
+        job().env("ANYMPI_BACKEND", openmpi.path("library")).is_refused(&["wrong launcher"]);
+    }
+    // What MVAPICH's mpirun_rsh and Cray's PALS set. Neither can be run here.
+    for size in ["MV2_COMM_WORLD_SIZE", "MVP_COMM_WORLD_SIZE", "PALS_LOCAL_SIZE"] {
+        let job = Job::new(&hello).env("ANYMPI_BACKEND", openmpi.path("library")).env(size, "2");
+        job.for_mpi().is_refused(&["wrong launcher", "world of 1"]);
+    }
+}
+
+#[test]
 fn a_program_that_cannot_be_run_is_named_with_its_cause() {
     anympi("run ./absent").is_refused(&["no program ./absent"]);
     anympi("run sh").is_refused(&["links no MPI", "--abi"]);
