@@ -145,6 +145,8 @@ fn errors_stay_errors(name: &str, other: &str) {
             let crash_of_small_form =
                 native.get(case.trim_end_matches("_c")).filter(|end| *end == "crashes");
             let is_right = match native.get(case).or(crash_of_small_form).map(String::as_str) {
+                // These get 0 dimensions, which the vendors let pass.
+                _ if !case.contains(' ') && case.contains("array") => end == "fails",
                 Some("fails") => end == "fails",
                 Some("succeeds") if !case.contains(' ') => end == "succeeds",
                 None if !case.contains(' ') => end != "crashes",

@@ -88,6 +88,11 @@ pub fn type_create_struct<C: Number>(
     construct(recipe.with(&[count]).with(lengths).with(places), new)
 }
 
+/// Without any, MPICH reads past the end of the arrays.
+fn require_dimensions(dimensions: c_int) -> Result {
+    if dimensions > 0 { Ok(()) } else { Err(Error::new(MPI_ERR_ARG, "ndims is not positive")) }
+}
+
 pub fn type_create_subarray<C: Number>(
     dimensions: c_int,
     sizes: &[C],
@@ -97,6 +102,7 @@ pub fn type_create_subarray<C: Number>(
     old: Datatype,
     new: &mut Datatype,
 ) -> Result {
+    require_dimensions(dimensions)?;
     let recipe =
         Recipe::new::<C>(MPI_COMBINER_SUBARRAY, &[old]).with_integers([dimensions, order.0]);
     construct(recipe.with(sizes).with(subsizes).with(starts), new)
@@ -114,6 +120,7 @@ pub fn type_create_darray<C: Number>(
     old: Datatype,
     new: &mut Datatype,
 ) -> Result {
+    require_dimensions(dimensions)?;
     let recipe = Recipe::new::<C>(MPI_COMBINER_DARRAY, &[old])
         .with(sizes)
         .with_integers([size, rank, dimensions])
