@@ -6,11 +6,18 @@ mod state;
 
 use anympi_hub::abi::HandleKind;
 use anympi_hub::shared::{Map, map};
-use state::{AtomicU32, AtomicUsize, CAPACITY, LEDGER, RECENT, RECENT_BITS, SLOTS};
+use state::{
+    AtomicU32, AtomicUsize, CAPACITY, LEDGER, RECENT, RECENT_BITS, RECENT_REQUEST_BITS,
+    RECENT_REQUESTS, SLOTS,
+};
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 
 /// What an index must stay below to fit a handle. MPICH itself has no more.
 const MOST: usize = (1 << 26) - 1;
+
+/// Hashes addresses that are 128 bytes apart to neighbours, so that a large pool of requests neither
+/// collides nor misses the processor's cache. The second term tells apart handles that are numbers.
+const IN_ORDER: u32 = (1 << 5) + (1 << 25);
 
 /// A request's entry stays for good, so it must not be that of another object with the same bits.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -27,8 +34,12 @@ impl Key {
 
     #[inline(always)]
     fn cached(self) -> &'static AtomicU32 {
-        let hash = (self.canonical as u32).wrapping_mul(0x9e37_79b1) >> (32 - RECENT_BITS);
-        &RECENT[usize::from(self.is_request)][hash as usize]
+        let hash =
+            |factor, bits| (self.canonical as u32).wrapping_mul(factor) as usize >> (32 - bits);
+        match self.is_request {
+            true => &RECENT_REQUESTS[hash(IN_ORDER, RECENT_REQUEST_BITS)],
+            false => &RECENT[hash(0x9e37_79b1, RECENT_BITS)],
+        }
     }
 }
 

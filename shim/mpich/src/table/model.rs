@@ -6,6 +6,7 @@ pub use loom::sync::atomic::{AtomicU32, AtomicUsize};
 use loom::sync::{Mutex, MutexGuard};
 
 pub const RECENT_BITS: u32 = 1;
+pub const RECENT_REQUEST_BITS: u32 = 1;
 
 pub(super) struct Shared(Mutex<Ledger>);
 
@@ -19,6 +20,7 @@ loom::lazy_static! {
     pub static ref SLOTS: AtomicPtr<AtomicUsize> =
         AtomicPtr::new(Box::into_raw(Box::<[AtomicUsize; 2]>::default()).cast());
     pub static ref CAPACITY: AtomicU32 = AtomicU32::new(2);
-    pub static ref RECENT: [[AtomicU32; 1 << RECENT_BITS]; 2] = Default::default();
+    pub static ref RECENT: [AtomicU32; 1 << RECENT_BITS] = Default::default();
+    pub static ref RECENT_REQUESTS: [AtomicU32; 1 << RECENT_REQUEST_BITS] = Default::default();
     pub(super) static ref LEDGER: Shared = Shared(Mutex::new(Ledger::EMPTY));
 }
