@@ -1,4 +1,5 @@
-/* Rank 0 prints the milliseconds from exec to the end of MPI_Init, and its resident kilobytes. */
+/* Rank 0 prints the milliseconds from exec to the end of MPI_Init, its resident kilobytes, and
+ * those of them that no file backs. */
 #include <mpi.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -13,7 +14,7 @@ static double now(void) {
 
 int main(int argc, char **argv) {
     char line[256];
-    long kilobytes = 0;
+    long resident = 0, anonymous = 0;
     int rank;
     if (argc == 1) {
         snprintf(line, sizeof line, "%f", now());
@@ -22,8 +23,11 @@ int main(int argc, char **argv) {
     MPI_Init(NULL, NULL);
     double elapsed = now() - atof(argv[1]);
     FILE *memory = fopen("/proc/self/smaps_rollup", "r");
-    while (fgets(line, sizeof line, memory)) sscanf(line, "Rss: %ld", &kilobytes);
+    while (fgets(line, sizeof line, memory)) {
+        sscanf(line, "Rss: %ld", &resident);
+        sscanf(line, "Anonymous: %ld", &anonymous);
+    }
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
-    if (rank == 0) printf("%f %ld\n", elapsed, kilobytes);
+    if (rank == 0) printf("%f %ld %ld\n", elapsed, resident, anonymous);
     return MPI_Finalize();
 }

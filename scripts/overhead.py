@@ -9,8 +9,9 @@ from pathlib import Path
 from harness import ROOT, backend
 
 PREFIX, WORK = map(Path, sys.argv[1:])
-# The front, what builds for it, and the backend.
-ROUTES = [
+# The front, what builds for it, and the backend. Native against itself shows the noise.
+ROUTES: list[tuple[str | None, str, str]] = [
+    (None, "openmpi4", "openmpi4"),
     ("standard", "standard", "mpich4"),
     ("standard", "standard", "openmpi4"),
     ("openmpi", "openmpi4", "mpich4"),
@@ -26,9 +27,10 @@ PATTERNS = [
     ("`MPI_Testany` of 1,000, time", "testany_1000", 500, "time"),
     ("user reduction, ns more", "user_reduction", 20000, "more"),
     ("`MPI_Waitall` of 10, ns more per request", "waitall_10", 100000, "more"),
-    ("of 1,000", "waitall_1000", 100000, "more"),
-    ("of 100,000", "waitall_100000", 100000, "more"),
+    ("of 1,000, ns more", "waitall_1000", 100000, "more"),
+    ("of 100,000, ns more", "waitall_100000", 100000, "more"),
 ]
+LAUNCHES = 11
 Samples = dict[str, list[float]]
 
 
@@ -38,34 +40,31 @@ def launch(name: str, front: str | None, *command: str | Path) -> str:
     return subprocess.check_output(["timeout", "600", *launcher, *command], text=True)
 
 
-def interleaved(front: str, builder: str, name: str) -> Samples:
+def interleaved(front: str | None, builder: str, name: str) -> Samples:
+    """A sample is one launch's median, since its layout in memory biases all its rounds."""
     samples: Samples = defaultdict(list)
-    builds = [WORK / f"patterns-{one}.so" for one in (builder, name)]
-    for title, pattern, iterations, way in PATTERNS:
-        manner, rounds = ("binding", 21) if "threads" in pattern else ("plain", 301)
-        rounds = 21 if "waitall" in pattern else rounds
-        job: list[str | Path] = [
-            WORK / "interleave",
-            *builds,
-            manner,
-            str(rounds),
-            pattern,
-            str(iterations),
-        ]
-        for line in launch(name, front, *job).splitlines():
+    builds = [WORK / f"patterns-{builder}.so", WORK / f"native-{name}.so"]
+    for title, pattern, iterations, way in PATTERNS * LAUNCHES:
+        manner = "binding" if "threads" in pattern else "plain"
+        rounds = 5 if "threads" in pattern or "waitall" in pattern else 41
+        job = [WORK / "interleave", *builds, manner, rounds, pattern, iterations]
+        compared = []
+        for line in launch(name, front, *map(str, job)).splitlines():
             ours, native = map(float, line.split()[1:])
-            compared = {"time": ours / native, "rate": native / ours, "more": ours - native}
-            samples[title].append(compared[way])
+            ways = {"time": ours / native, "rate": native / ours, "more": ours - native}
+            compared.append(ways[way])
+        samples[title].append(statistics.median(compared))
     return samples
 
 
-def whole_programs(front: str, builder: str, name: str) -> Samples:
+def whole_programs(front: str | None, builder: str, name: str) -> Samples:
     samples: Samples = defaultdict(list)
     for _ in range(41):
         ours = launch(name, front, WORK / f"startup-{builder}").split()
         native = launch(name, None, WORK / f"startup-{name}").split()
         samples["start-up, ms more"].append(float(ours[0]) - float(native[0]))
         samples["resident MB more"].append((float(ours[1]) - float(native[1])) / 1024)
+        samples["of those not shared, MB more"].append((float(ours[2]) - float(native[2])) / 1024)
     return samples
 
 
@@ -81,9 +80,8 @@ def lammps() -> list[float]:
     return [seconds("openmpi") / seconds(None) for _ in range(15)]
 
 
-def spread(values: list[float]) -> str:
+def spread(values: list[float], digits: int = 3) -> str:
     low, middle, high = statistics.quantiles(values)
-    digits = 3 if 0.5 < middle < 1.2 else 1
     return f"{middle:.{digits}f} ({low:.{digits}f} to {high:.{digits}f})"
 
 
@@ -115,9 +113,11 @@ def draw(table: str) -> str:
 def main() -> None:
     (ROOT / "docs/overhead.svg").write_text(draw((WORK / "instructions").read_text()))
     columns = [interleaved(*route) | whole_programs(*route) for route in ROUTES]
-    print("\n| median (quartiles) |", *(f"{front} over {name} |" for front, _, name in ROUTES))
+    routes = (f"{front or 'no front'} over {name} |" for front, _, name in ROUTES)
+    print("\n| median (quartiles) |", *routes)
     for title in columns[0]:
-        print(f"| {title} |", *(f"{spread(column[title])} |" for column in columns))
+        digits = 1 if "more" in title else 3
+        print(f"| {title} |", *(f"{spread(column[title], digits)} |" for column in columns))
     print(f"\nLAMMPS through the Open MPI front over Open MPI, time: {spread(lammps())}")
 
 

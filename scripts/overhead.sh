@@ -12,6 +12,7 @@ trap 'rm -rf "$work"' EXIT
 
 for builder in standard mpich4 openmpi4; do
     compile_for $builder -O2 -shared -fPIC "$root/benches/patterns.c" -o "$work/patterns-$builder.so"
+    cp "$work/patterns-$builder.so" "$work/native-$builder.so"
     compile_for $builder -O2 "$root/benches/startup.c" -o "$work/startup-$builder"
 done
 cc -O2 -Wall -Werror "$root/benches/interleave.c" -o "$work/interleave"
