@@ -21,6 +21,7 @@ pub struct Function {
 pub struct Traits {
     pub large: bool,
     pub hot: bool,
+    pub early: bool,
     pub variadic: bool,
     pub extension: bool,
     /// Only the vendor fronts have it.

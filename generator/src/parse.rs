@@ -235,6 +235,7 @@ impl Parser<'_> {
         match self.word()?.as_str() {
             "large" => traits.large = true,
             "hot" => traits.hot = true,
+            "early" => traits.early = true,
             "variadic" => traits.variadic = true,
             "extension" => traits.extension = true,
             "vendor" => traits.vendor = true,

@@ -12,8 +12,7 @@ pub(super) struct Image {
     base: usize,
     /// The address of the dynamic section.
     pub dynamic: usize,
-    /// The pages that the loader made read-only after relocating them.
-    protected: Range<usize>,
+    segments: *const [Elf64_Phdr],
 }
 
 #[repr(C)]
@@ -53,15 +52,17 @@ impl Image {
     }
 
     fn new(base: usize, segments: &[Elf64_Phdr]) -> Option<Self> {
-        let span = |kind| {
-            let segment = segments.iter().find(|segment| segment.p_type == kind)?;
-            let start = base + segment.p_vaddr as usize;
-            Some(start..start + segment.p_memsz as usize)
-        };
-        // glibc rounds both ends down.
-        let page_of = |address: usize| address - address % page_size();
-        let protected = span(libc::PT_GNU_RELRO).map_or(0..0, |r| page_of(r.start)..page_of(r.end));
-        Some(Self { base, dynamic: span(libc::PT_DYNAMIC)?.start, protected })
+        let dynamic = segments.iter().find(|segment| segment.p_type == libc::PT_DYNAMIC)?;
+        Some(Self { base, dynamic: base + dynamic.p_vaddr as usize, segments })
+    }
+
+    /// The pages that the loader made read-only after relocating them. glibc rounds both ends down.
+    fn protected(&self) -> Range<usize> {
+        // SAFETY: the program headers are part of the loaded library.
+        let segments = unsafe { &*self.segments };
+        let page_of = |offset: u64| (self.base + offset as usize) / page_size() * page_size();
+        let relro = segments.iter().find(|segment| segment.p_type == libc::PT_GNU_RELRO);
+        relro.map_or(0..0, |it| page_of(it.p_vaddr)..page_of(it.p_vaddr + it.p_memsz))
     }
 
     fn values(&self, tag: u32) -> impl Iterator<Item = usize> {
@@ -124,7 +125,8 @@ impl Image {
     fn store(&self, changes: &[(usize, usize)]) -> std::io::Result<()> {
         static PROTECTION: Mutex<()> = Mutex::new(());
         let _only_writer = PROTECTION.lock().unwrap_or_else(PoisonError::into_inner);
-        let unprotects = changes.iter().any(|(slot, _)| self.protected.contains(slot));
+        let protected = self.protected();
+        let unprotects = changes.iter().any(|(slot, _)| protected.contains(slot));
         if unprotects {
             self.protect(libc::PROT_READ | libc::PROT_WRITE)?;
         }
@@ -136,9 +138,9 @@ impl Image {
     }
 
     fn protect(&self, access: c_int) -> std::io::Result<()> {
-        let start = self.protected.start as *mut c_void;
+        let pages = self.protected();
         // SAFETY: these pages hold data, and stay readable.
-        match unsafe { libc::mprotect(start, self.protected.len(), access) } {
+        match unsafe { libc::mprotect(pages.start as *mut c_void, pages.len(), access) } {
             0 => Ok(()),
             _ => Err(std::io::Error::last_os_error()),
         }

@@ -56,6 +56,8 @@ pub(crate) fn isolate(
 fn rebind_new(opened: Handle, before: &[Image]) -> std::io::Result<()> {
     let Some((backend, _)) = BACKEND.get() else { return Ok(()) };
     let mut new = Image::loaded();
+    // The loader keeps its order, so this spares most of the search.
+    new.drain(..before.iter().zip(&new).take_while(|(old, it)| old.dynamic == it.dynamic).count());
     new.retain(|image| before.iter().all(|old| old.dynamic != image.dynamic));
     let mut pending = vec![opened.dynamic()];
     while let Some(dynamic) = pending.pop() {
@@ -63,7 +65,9 @@ fn rebind_new(opened: Handle, before: &[Image]) -> std::io::Result<()> {
             continue;
         };
         let image = new.swap_remove(position);
-        pending.extend(image.needed().filter_map(Handle::dynamic_of_loaded));
+        if !new.is_empty() {
+            pending.extend(image.needed().filter_map(Handle::dynamic_of_loaded));
+        }
         exposure::note_rebound(&image);
         image.rewrite(&arch::ADDRESS_RELOCATIONS, |name| match name {
             _ if name == c"dlopen" => Some(plugins::dlopen as *const () as usize),

@@ -38,7 +38,9 @@ fn recovering(function: &Function) -> TokenStream {
     let (name, slot, names) =
         (rust::snake(&function.name), rust::slot(&function.name), rust::names(function));
     let words: Vec<_> = names.iter().map(|_| quote!(usize)).collect();
+    let apart = rust::apart(function);
     quote! {
+        #apart
         pub unsafe extern "C" fn #name(#(#names: #words),*) -> c_int {
             crate::errors::swallowed::recovering(#slot, |callee| {
                 transmute::<Entry, unsafe extern "C" fn(#(#words),*) -> c_int>(callee)(#(#names),*)
@@ -85,7 +87,8 @@ fn adapter(function: &Function, body: TokenStream) -> TokenStream {
         true => quote!(report(#slot, #object, || { #body })),
         false => body,
     };
-    quote!(pub unsafe extern "C" fn #name(#(#names: #types),*) -> #returns { #body })
+    let apart = rust::apart(function);
+    quote!(#apart pub unsafe extern "C" fn #name(#(#names: #types),*) -> #returns { #body })
 }
 
 fn hand_written(function: &Function, path: TokenStream) -> TokenStream {

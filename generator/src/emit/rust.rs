@@ -19,6 +19,12 @@ pub fn camel(function: &str) -> Ident {
     ident(&camel_case(&function["MPI_".len()..]))
 }
 
+/// Keeps the bulk of generated code apart from the code that starts a rank. The kernel maps 64 KB
+/// around each page that runs, so a mix would make most of the library resident.
+pub fn apart(function: &Function) -> Option<TokenStream> {
+    (!function.traits.early).then(|| quote!(#[unsafe(link_section = ".text.generated")]))
+}
+
 /// The function's table slot.
 pub fn slot(function: &str) -> TokenStream {
     let variant = camel(function);

@@ -73,7 +73,9 @@ fn stub(function: &Function) -> TokenStream {
         _ => quote!(code),
     };
     let Body { divert, decode, prepare, arguments, finish } = body;
+    let apart = rust::apart(function);
     quote! {
+        #apart
         #[inline(never)]
         pub unsafe extern "C" fn #name<O: Side, I: Side>(#(#names: #outer),*) -> #outer_return {
             const FUNCTION: Function = #slot;

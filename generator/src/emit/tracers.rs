@@ -16,7 +16,9 @@ pub fn tracer(function: &Function) -> TokenStream {
         true => quote!(trace::result(#slot, callee(#(#names),*))),
         false => quote!(callee(#(#names),*)),
     };
+    let apart = rust::apart(function);
     quote! {
+        #apart
         pub unsafe extern "C" fn #name(#(#names: #types),*) -> #returns {
             trace::call(#slot, #labels, &[#(#shown),*]);
             let callee: unsafe extern "C" fn(#(#types),*) -> #returns = transmute(HUB.entry(#slot));

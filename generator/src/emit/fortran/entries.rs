@@ -64,7 +64,9 @@ fn entry(function: &Function, form: Form) -> TokenStream {
         false => (inner_returns.clone(), quote!(code)),
     };
     let Steps { prepare, finish } = steps;
+    let apart = rust::apart(function);
     quote! {
+        #apart
         pub unsafe extern "C" fn #name<O: FortranSide>(#(#names: #types),*) -> #returns {
             #prepare
             let callee: unsafe extern "C" fn(#(#inner),*) -> #inner_returns = transmute(STUBS.entry(#slot));
