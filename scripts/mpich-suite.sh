@@ -25,4 +25,6 @@ debian_packages make gfortran
 install_anympi
 once "$suite/source" fetch
 build_yielding
-YIELDING=$yielding exec python3 "$root/scripts/mpich_suite.py" --suite "$suite" --prefix "$anympi" "$@"
+export YIELDING=$yielding WORLD_HANDLER=$suite/world_handler.so
+cc -Wall -Werror -shared -fPIC -I"$anympi/include/anympi" "$root/tests/programs/world_handler.c" -o "$WORLD_HANDLER"
+exec python3 "$root/scripts/mpich_suite.py" --suite "$suite" --prefix "$anympi" "$@"

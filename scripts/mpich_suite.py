@@ -10,7 +10,7 @@ import sys
 import tempfile
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from harness import ROOT, backend
@@ -28,6 +28,7 @@ class Test:
     ranks: int
     arguments: tuple[str, ...]
     must_abort: bool
+    shares_handler: bool = False
 
 
 def listed(build: Path, folder: Path) -> Iterator[Test]:
@@ -106,8 +107,9 @@ class Suite:
             f"./{program.name}",
             *test.arguments,
         ]
-        variables = {"PATH": f".:{os.environ['PATH']}"}
-        variables |= {"LD_PRELOAD": os.environ["YIELDING"]} if name == "mpich4" else {}
+        variables = {"PATH": f"{os.environ['PATH']}:."}
+        preloads = {"YIELDING": name == "mpich4", "WORLD_HANDLER": test.shares_handler}
+        variables["LD_PRELOAD"] = ":".join(os.environ[it] for it in preloads if preloads[it])
         # Without this component, Open MPI 4.1 cannot make some kinds of window here.
         variables |= (
             {"OMPI_MCA_osc": "sm,pt2pt"}
@@ -138,7 +140,7 @@ class Suite:
         return f"status {status}: {' '.join(text.split())[:300]}"
 
     def result(self, test: Test, builder: str, name: str, retry: bool = False) -> str:
-        key = f"{builder}:{name} {test.name}"
+        key = f"{builder}:{name} {test.name}{' with a shared handler' * test.shares_handler}"
         if key not in self.results or (retry and self.results[key] != "passed"):
             self.build(builder, [test])
             self.results[key] = self.launch(test, builder, name, natively=builder == name)
@@ -152,7 +154,8 @@ def verdict(suite: Suite, test: Test, pair: str, retry: bool) -> str:
     result = suite.result(test, builder, name, retry)
     entries = (line.split(maxsplit=2) for line in KNOWN_FAILURES.read_text().splitlines())
     is_known = any(
-        entry[:1] == [test.name] and fnmatch.fnmatch(pair, entry[1]) for entry in entries
+        fnmatch.fnmatch(test.name, entry[0]) and fnmatch.fnmatch(pair, entry[1])
+        for entry in entries
     )
     if result == "passed":
         return "UNEXPECTED pass" if is_known else "passed"
@@ -160,6 +163,10 @@ def verdict(suite: Suite, test: Test, pair: str, retry: bool) -> str:
     oracles = [name] if builder == "standard" else [name, builder]
     if any(suite.result(test, oracle, oracle) != "passed" for oracle in oracles):
         return "fails natively"
+    if builder == "standard" and "abort" in result.lower() and not is_known:
+        result = suite.result(replace(test, shares_handler=True), builder, name, retry)
+        if result == "passed":
+            return "passed with MPI_COMM_WORLD's handler on MPI_COMM_SELF"
     return "known failure" if is_known else f"UNEXPECTED failure: {result}"
 
 
