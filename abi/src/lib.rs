@@ -20,6 +20,9 @@ include!(concat!(env!("OUT_DIR"), "/descriptions.rs"));
 pub trait Abi: 'static {
     const DESCRIPTION: &'static Description;
     const IS_STANDARD: bool = false;
+    /// Whether completing several requests sets `MPI_ERROR` on success too. The standard forbids
+    /// that, but the vendors' `MPI_Waitall` does it, and programs rely on it.
+    const CLEARS_STATUS_ERRORS: bool = !Self::IS_STANDARD;
     /// Whether its libraries fill a status even where the operation does not define it.
     const WRITES_WHOLE_STATUS: bool = false;
     /// Every handle but `MPI_File`, which is a pointer in every C ABI.

@@ -25,6 +25,8 @@ fn the_output_depends_on_the_front_alone() {
         let (program, first) = (program(builder, "behaviour.c"), backend("mpich4"));
         let wanted = first.run_through_front(builder, &program).passes_on(first);
         assert!(wanted.contains(bounds) && !wanted.contains("goes to nothing"), "{wanted}");
+        let status_error = if builder == "standard" { 7 } else { 0 };
+        assert!(wanted.contains(&format!("after MPI_Waitall: {status_error}\n")), "{wanted}");
         on_each_backend(|backend| {
             let found = backend.run_through_front(builder, &program).passes_on(backend);
             assert_same_lines(&found, &wanted, &format!("{builder} on {}", backend.name));

@@ -56,6 +56,15 @@ static void errors_without_an_object(MPI_Comm comm, const char *name) {
     MPI_Comm_set_errhandler(comm, MPI_ERRORS_RETURN);
 }
 
+static void status_after_success(void) {
+    MPI_Request requests[2];
+    MPI_Status statuses[2] = {{.MPI_ERROR = 7}, {.MPI_ERROR = 7}};
+    MPI_Irecv(NULL, 0, MPI_INT, rank, 0, WORLD, requests);
+    MPI_Isend(NULL, 0, MPI_INT, rank, 0, WORLD, requests + 1);
+    MPI_Waitall(2, requests, statuses);
+    SAY("MPI_ERROR after MPI_Waitall: %d\n", statuses->MPI_ERROR);
+}
+
 static void limits(void) {
     static char text[2000], found[2000];
     const int lengths[] = {0, 35, 36, 63, 64, 127, 128, 255, 256, 511, 1024, 1025};
@@ -84,6 +93,7 @@ int main(void) {
     MPI_Error_string(MPI_ERR_QUOTA, text, &length);
     SAY("version %d.%d\n%s\n", major, minor, text);
     extents();
+    status_after_success();
 #ifndef MPI_ABI_VERSION
     errors_without_an_object(WORLD, "world");
     MPI_Comm_set_errhandler(WORLD, MPI_ERRORS_ARE_FATAL);

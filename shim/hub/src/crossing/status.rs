@@ -1,4 +1,4 @@
-//! Statuses. `MPI_ERROR` is the caller's own, except after `MPI_ERR_IN_STATUS`.
+//! Statuses. `MPI_ERROR` is the caller's own, except in an array of them.
 
 use super::{Raw, Scratch, Value};
 use crate::errors::codes;
@@ -140,7 +140,11 @@ impl<O: Side, I: Side> NewStatuses<O, I> {
         }
         if code.is_success() {
             let copy = |index| {
-                copy_status::<I, O>(&mut *self.inner.add(index), &mut *self.outer.add(index))
+                let outer = &mut *self.outer.add(index);
+                copy_status::<I, O>(&mut *self.inner.add(index), outer);
+                if O::Abi::CLEARS_STATUS_ERRORS {
+                    *outer.error() = 0;
+                }
             };
             let length = if is_filled() { filled() } else { 0 };
             // Two at a time halves the cost of the loop itself.

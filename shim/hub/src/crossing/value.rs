@@ -225,9 +225,12 @@ macro_rules! sentinels {
                 let first = const { STANDARD.sentinel(SentinelKind::$kind) };
                 for index in first..first + $count {
                     let (from, to) = (sentinel::<From>(index), sentinel::<To>(index));
-                    if word == from || word == to {
+                    // One test rules out both for a true address.
+                    if word as isize <= (from as isize).max(to as isize) {
                         std::hint::cold_path();
-                        return word ^ from ^ to;
+                        if word == from || word == to {
+                            return word ^ from ^ to;
+                        }
                     }
                 }
                 word

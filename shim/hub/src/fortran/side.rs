@@ -16,6 +16,7 @@ pub struct InFortran<A>(PhantomData<fn(A)>);
 
 impl<A: Abi> Abi for InFortran<A> {
     const DESCRIPTION: &'static Description = A::DESCRIPTION;
+    const CLEARS_STATUS_ERRORS: bool = A::CLEARS_STATUS_ERRORS;
     type Handle = u32;
     type File = u32;
     type Status = A::Status;
