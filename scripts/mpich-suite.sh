@@ -25,6 +25,6 @@ debian_packages make gfortran
 install_anympi
 once "$suite/source" fetch
 build_yielding
-export YIELDING=$yielding WORLD_HANDLER=$suite/world_handler.so
+export OMPI_MCA_mpi_yield_when_idle=1 YIELDING=$yielding WORLD_HANDLER=$suite/world_handler.so
 cc -Wall -Werror -shared -fPIC -I"$anympi/include/anympi" "$root/tests/programs/world_handler.c" -o "$WORLD_HANDLER"
 exec python3 "$root/scripts/mpich_suite.py" --suite "$suite" --prefix "$anympi" "$@"

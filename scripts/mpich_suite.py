@@ -159,9 +159,13 @@ def verdict(suite: Suite, test: Test, pair: str, retry: bool) -> str:
     )
     if result == "passed":
         return "UNEXPECTED pass" if is_known else "passed"
-    # A program may also rely on the vendor that it was built for.
+    if result == "not built" and builder != "standard":
+        return "needs more than its vendor has"
+    # A program may also rely on the vendor that it was built for. One that a backend cannot build
+    # tests a fill-in, and so has no excuse.
     oracles = [name] if builder == "standard" else [name, builder]
-    if any(suite.result(test, oracle, oracle) != "passed" for oracle in oracles):
+    excuses = {suite.result(test, oracle, oracle) for oracle in oracles} - {"passed"}
+    if excuses - {"not built"} or result in excuses:
         return "fails natively"
     if builder == "standard" and "abort" in result.lower() and not is_known:
         result = suite.result(replace(test, shares_handler=True), builder, name, retry)

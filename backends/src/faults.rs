@@ -27,3 +27,8 @@ pub fn may_swallow_errors(vendor: Vendor, release: [u32; 2]) -> bool {
         _ => true,
     }
 }
+
+/// Whether `MPI_Session_create_errhandler` is known to work before the first session, as it should.
+pub fn makes_handlers_before_init(vendor: Vendor, release: [u32; 2]) -> bool {
+    matches!(vendor, Vendor::Mpich | Vendor::OpenMpi) && release >= [5, 0]
+}

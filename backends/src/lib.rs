@@ -14,5 +14,5 @@ pub mod settings;
 
 pub use error::{Error, Problem};
 pub use family::{Family, Vendor};
-pub use faults::{is_faulty, may_swallow_errors};
+pub use faults::{is_faulty, makes_handlers_before_init, may_swallow_errors};
 pub use library::Library;

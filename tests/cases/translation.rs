@@ -116,6 +116,14 @@ fn sessions_outlast_the_world_model() {
 }
 
 #[test]
+fn the_first_session_takes_a_handler_of_the_program_s() {
+    passes_on_every_front("sessions.c", &["handler"]);
+    passes_on_every_front("sessions.c", &["world", "handler"]);
+    let (mpich, sessions) = (backend("mpich4"), program("mpich4", "sessions.c"));
+    assert_ne!(mpich.launcher().arg(sessions).arg("handler").run().code, Some(0));
+}
+
+#[test]
 fn threads_share_every_table() {
     passes_on_every_front("threads.c", &[]);
 }

@@ -13,6 +13,9 @@ macro_rules! creators {
             if function.0 == 0 {
                 return Err(crate::errors::null_pointer("the function"));
             }
+            if HandleKind::$kind == HandleKind::Session {
+                super::lifecycle::prepare_for_session_handler()?;
+            }
             handlers::create(HandleKind::$kind, function).map(|made| *new = made)
         }
     )*};

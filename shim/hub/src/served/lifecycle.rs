@@ -146,6 +146,9 @@ extern "C" fn finalize_at_exit() {
     }
 }
 
+/// Set once the world model has been started for the sake of sessions.
+static SHARED_INIT: OnceLock<c_int> = OnceLock::new();
+
 fn start_for_filled_session() -> Result {
     if has_started() && !has_world() {
         let cause =
@@ -160,10 +163,17 @@ fn start_for_filled_session() -> Result {
             BACKEND.init_thread(null_mut(), null_mut(), level, &mut provided)
         })?;
     }
-    static REGISTERED: OnceLock<c_int> = OnceLock::new();
     // SAFETY: a front is never unloaded.
-    REGISTERED.get_or_init(|| unsafe { libc::atexit(finalize_at_exit) });
+    SHARED_INIT.get_or_init(|| unsafe { libc::atexit(finalize_at_exit) });
     Ok(())
+}
+
+/// The first session's handler has to be made before that session.
+pub(super) fn prepare_for_session_handler() -> Result {
+    let _starting = STARTING.lock();
+    let is_able =
+        anympi_backends::makes_handlers_before_init(library().vendor, library().release());
+    if has_started() || is_able { Ok(()) } else { start_for_filled_session() }
 }
 
 pub fn session_init(hints: Info, errhandler: Errhandler, session: &mut Session) -> Result {
@@ -173,8 +183,7 @@ pub fn session_init(hints: Info, errhandler: Errhandler, session: &mut Session) 
         return BACKEND.session_init(hints, errhandler, session);
     }
     // Intel MPI refuses MPI_Init after a session's, so the world model goes first there too.
-    let shares_init = library().vendor == Vendor::Intel && (has_world() || !has_started());
-    if shares_init {
+    if library().vendor == Vendor::Intel && (has_world() || !has_started()) {
         start_for_filled_session()?;
     }
     // Our stand-in for MPI_ERRORS_ABORT can only be made once there is a session.
@@ -189,7 +198,7 @@ pub fn session_init(hints: Info, errhandler: Errhandler, session: &mut Session) 
         let size = output(|size| BACKEND.group_size(job, size))?;
         BACKEND.group_free(&mut job).map(|()| size)
     })?;
-    if shares_init {
+    if SHARED_INIT.get().is_some() && has_world() {
         sessions::note_open(*session);
     }
     // MPICH 4.0 ignores the handler that it was given.
