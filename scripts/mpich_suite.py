@@ -167,7 +167,7 @@ def verdict(suite: Suite, test: Test, pair: str, retry: bool) -> str:
     excuses = {suite.result(test, oracle, oracle) for oracle in oracles} - {"passed"}
     if excuses - {"not built"} or result in excuses:
         return "fails natively"
-    if builder == "standard" and "abort" in result.lower() and not is_known:
+    if builder == "standard" and re.search("(?i)abort|fatal", result) and not is_known:
         result = suite.result(replace(test, shares_handler=True), builder, name, retry)
         if result == "passed":
             return "passed with MPI_COMM_WORLD's handler on MPI_COMM_SELF"

@@ -30,4 +30,5 @@ step cargo test --locked --workspace --no-fail-fast
 step scripts/instructions.sh --fortran mpich4 openmpi4
 step scripts/demo.sh
 step scripts/mpi4py.sh mpich5 openmpi4
+step scripts/mpich-suite.sh --every 13 --only '^(attr|coll|comm|datatype|group|info|pt2pt|topo)/' standard:openmpi5
 step echo "all tests have passed"

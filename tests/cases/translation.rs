@@ -70,7 +70,11 @@ fn the_excuses_hold_natively() {
             // Some hang there.
             let job = Job::new("timeout").args(["-k", "1", "--preserve-status", "4"]).for_mpi();
             let job = job.arg(backend.path("mpiexec")).args(["-n", "2"]);
-            let outcome = job.arg(program(&backend.name, "suite")).arg(case).run();
+            // MVAPICH's crash comes with the next window.
+            let next = case
+                .contains("speaks")
+                .then_some("window_attributes_and_assertions_are_the_callers");
+            let outcome = job.arg(program(&backend.name, "suite")).arg(case).args(next).run();
             let has_failed = outcome.output.contains(case)
                 && (outcome.code != Some(0) || !outcome.output.contains("ran on"));
             assert!(has_failed, "{case} needs no excuse: {outcome}");

@@ -242,8 +242,11 @@ fn with_descriptors(function: &Function) -> TokenStream {
         let (request, persistent) = (ident(&param.name), function.traits.persistent);
         quote!((code == 0).then_some((#request.cast(), #persistent)))
     });
+    let apart = rust::apart(function);
     quote! {
+        #apart
         pub unsafe extern "C" fn #own<O: FortranSide>(#(#names: #types),*) {
+            #apart
             #[cold]
             #[inline(never)]
             unsafe extern "C" fn scattered<O: FortranSide>(#(#names: #types),*) {

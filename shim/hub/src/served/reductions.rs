@@ -13,8 +13,7 @@ unsafe extern "C" fn reduce<Theirs: Number, Ours: Number>(
     datatype: *const c_void,
     function: unsafe extern "C" fn(*mut c_void, *mut c_void, *mut Ours, *mut usize),
 ) {
-    let kind = HandleKind::Datatype;
-    let mut datatype = Loan::new(kind, backend().read_handle(kind, datatype));
+    let mut datatype = Loan::new(HandleKind::Datatype, backend().read_datatype(datatype));
     function(input, inout, &mut Ours::or_undefined((*length).wide()), &mut datatype.word);
 }
 

@@ -8,6 +8,10 @@ pub trait Dialect: Sync {
     fn description(&self) -> &'static Description;
     /// Bits of `word` beyond the ABI's handles are ignored.
     fn handle_in(&self, kind: HandleKind, word: usize) -> usize;
+    /// Decodes the handle that `place` points to.
+    unsafe fn read_handle(&self, kind: HandleKind, place: *const c_void) -> usize;
+    /// A datatype in the same way, for reduction functions, where each instruction counts.
+    unsafe fn read_datatype(&self, place: *const c_void) -> usize;
     fn handle_out(&self, kind: HandleKind, canonical: usize) -> usize;
     fn handle_lent(&self, kind: HandleKind, canonical: usize) -> (usize, bool);
     fn handle_returned(&self, kind: HandleKind, word: usize);
@@ -29,6 +33,19 @@ impl<S: Side> Dialect for S {
     fn handle_in(&self, kind: HandleKind, word: usize) -> usize {
         let narrow = <S::Abi as Abi>::Handle::truncate(word).widen();
         S::decode_handle(kind, if kind == HandleKind::File { word } else { narrow })
+    }
+
+    #[inline]
+    unsafe fn read_handle(&self, kind: HandleKind, place: *const c_void) -> usize {
+        let word = match S::Abi::DESCRIPTION.bytes_of(kind) {
+            4 => *place.cast::<u32>() as usize,
+            _ => *place.cast::<usize>(),
+        };
+        S::decode_handle(kind, word)
+    }
+
+    unsafe fn read_datatype(&self, place: *const c_void) -> usize {
+        self.read_handle(HandleKind::Datatype, place)
     }
 
     fn handle_out(&self, kind: HandleKind, canonical: usize) -> usize {
@@ -73,16 +90,6 @@ impl<S: Side> Dialect for S {
 }
 
 impl dyn Dialect {
-    /// Decodes the handle that `place` points to.
-    #[inline]
-    pub unsafe fn read_handle(&self, kind: HandleKind, place: *const c_void) -> usize {
-        let word = match self.description().bytes_of(kind) {
-            4 => *place.cast::<u32>() as usize,
-            _ => *place.cast::<usize>(),
-        };
-        self.handle_in(kind, word)
-    }
-
     pub fn constant_in<C: Constant>(&self, word: i32) -> C {
         C::new(self.description().decode(C::KIND, word))
     }
