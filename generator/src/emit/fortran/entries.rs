@@ -98,6 +98,10 @@ fn argument(function: &Function, param: &Param, form: Form, steps: &mut Steps) -
             let position = position.filter(|_| function.param("extra_state").is_some()).into_iter();
             quote!(callbacks::#adapter(#name #(, #position)*))
         }
+        // Only a scatter receives in place, and the vendors' bindings look for that nowhere else.
+        "collective_buffer" if !is_input && !function.name.to_lowercase().contains("scatter") => {
+            quote!(Raw::new(sentinels::buffer::<O>(#name).addr()))
+        }
         "collective_buffer" | "attached_buffer" | "weights" => {
             let convert = ident(&param.kind.name);
             quote!(sentinels::#convert::<O>(#name))
