@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Measures all that anympi adds, prints the tables and draws docs/overhead.svg. It takes about ten
+# Measures all that anympi adds, prints the tables and draws docs/overhead.svg. It takes about five
 # minutes, and the times mean something only on a machine that does nothing else.
 set -euo pipefail
 # shellcheck source=scripts/common.sh
