@@ -62,26 +62,34 @@ impl Elf {
         Some((section, strings))
     }
 
+    /// Each with the strings from its name on.
     fn symbols(&self) -> impl Iterator<Item = (&elf::Sym64<Endian>, &[u8])> {
         let table = self.section(elf::SHT_DYNSYM).and_then(|(section, strings)| {
             let symbols: &[elf::Sym64<Endian>] = section.data_as_array(ENDIAN, &self.0).ok()?;
             Some((symbols, strings))
         });
         let (symbols, strings) = table.unwrap_or_default();
-        symbols.iter().map(move |symbol| (symbol, string(strings, symbol.st_name(ENDIAN).into())))
+        let rest = |offset: u32| strings.get(offset as usize..).unwrap_or_default();
+        symbols.iter().map(move |symbol| (symbol, rest(symbol.st_name(ENDIAN))))
     }
 
     pub fn exports(&self) -> impl Iterator<Item = &[u8]> {
-        self.symbols().filter(|(symbol, _)| !symbol.is_undefined(ENDIAN)).map(|(_, name)| name)
+        self.symbols()
+            .filter(|(symbol, _)| !symbol.is_undefined(ENDIAN))
+            .map(|(_, rest)| string(rest, 0))
     }
 
     /// The symbols that the file takes from elsewhere, weak ones too.
     pub fn imports(&self) -> impl Iterator<Item = &[u8]> {
-        self.symbols().filter(|(symbol, _)| symbol.is_undefined(ENDIAN)).map(|(_, name)| name)
+        self.symbols()
+            .filter(|(symbol, _)| symbol.is_undefined(ENDIAN))
+            .map(|(_, rest)| string(rest, 0))
     }
 
     pub fn has_export(&self, name: &str) -> bool {
-        self.exports().any(|export| export == name.as_bytes())
+        let is_named =
+            |rest: &[u8]| rest.get(name.len()) == Some(&0) && rest.starts_with(name.as_bytes());
+        self.symbols().any(|(symbol, rest)| is_named(rest) && !symbol.is_undefined(ENDIAN))
     }
 
     /// The strings of the dynamic section's entries with this tag, such as `DT_NEEDED`.

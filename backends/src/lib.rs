@@ -7,6 +7,7 @@ mod family;
 mod faults;
 pub mod launcher;
 mod library;
+pub mod loader_path;
 pub mod neighbours;
 pub mod rebind;
 pub mod search;

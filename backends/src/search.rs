@@ -2,10 +2,12 @@
 
 use crate::elf::Elf;
 use crate::launcher::{self, Launch, Style};
+use crate::loader_path::loader_folders;
 use crate::settings::{self, Log};
 use crate::{Error, Family, Problem, Vendor, arch, rebind};
 use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
+use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
 /// A library file, and the reason for choosing it.
@@ -54,7 +56,11 @@ pub fn choose(
     }
     let is_bare_name = !setting.as_bytes().contains(&b'/') && !path.exists();
     let folders = if is_bare_name { loader_folders() } else { Vec::new() };
-    let path = folders.iter().map(|folder| folder.join(path)).find(|path| path.exists());
+    let is_passed_over = |path: &PathBuf| {
+        matches!(Elf::open_backend(path), Err(Problem::OwnFront | Problem::OtherProcessor))
+    };
+    let namesakes = folders.iter().map(|folder| folder.join(path)).filter(|path| path.exists());
+    let path = namesakes.min_by_key(is_passed_over);
     let path = std::path::absolute(path.as_deref().unwrap_or(setting.as_ref()));
     Ok(Choice { path: through_linker_script(path.unwrap_or(setting.into())), reason })
 }
@@ -172,22 +178,11 @@ pub fn library_folders(prefix: &Path) -> Vec<PathBuf> {
     ["lib", "lib64", "lib/release", &multiarch].map(|folder| prefix.join(folder)).into()
 }
 
-/// Where the dynamic loader would look. It cannot be asked by name, since it would find our fronts.
-pub fn loader_folders() -> Vec<PathBuf> {
-    let cache = std::fs::read("/etc/ld.so.cache").unwrap_or_default();
-    let cached = cache.split(|&byte| byte == 0).map(|entry| Path::new(OsStr::from_bytes(entry)));
-    let is_mpi = |path: &&Path| Family::FILE_NAMES.iter().any(|name| path.ends_with(name));
-    let mut folders = rebind::program_search_path();
-    for folder in cached.filter(|path| path.is_absolute()).filter(is_mpi).filter_map(Path::parent) {
-        if !folders.iter().any(|known| known == folder) {
-            folders.push(folder.into());
-        }
-    }
-    folders
+pub fn is_program(path: &Path) -> bool {
+    path.metadata().is_ok_and(|file| file.is_file() && file.permissions().mode() & 0o111 != 0)
 }
 
 /// The prefix above `lib/anympi/FRONT/`, when this code is part of a front.
 pub fn prefix_of_front() -> PathBuf {
-    let file = rebind::file_containing(prefix_of_front as *const () as usize).unwrap_or_default();
-    Path::new(OsStr::from_bytes(file.to_bytes())).ancestors().nth(4).unwrap_or("/".as_ref()).into()
+    rebind::Image::own().path().ancestors().nth(4).unwrap_or("/".as_ref()).into()
 }

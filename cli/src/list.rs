@@ -78,7 +78,7 @@ pub fn list(report: &crate::Report) -> Result<()> {
     let choice = report.backend.choose();
     let mut folders: Vec<_> =
         prefixes()?.iter().flat_map(|it| search::library_folders(it)).collect();
-    folders.extend(search::loader_folders());
+    folders.extend(anympi_backends::loader_path::loader_folders());
     let mut files: Vec<PathBuf> = choice.iter().map(|choice| choice.path.clone()).collect();
     for file in search::candidates(&folders) {
         let is_front = matches!(Elf::open_backend(&file), Err(Problem::OwnFront));

@@ -35,20 +35,31 @@ extern "C" fn refuse() {
 pub(super) fn make_backend_global() -> std::io::Result<()> {
     let Some((backend, _)) = BACKEND.get() else { return Ok(()) };
     // The front goes first, or the backend would capture the calls of libraries that found it locally.
-    Handle::containing(refuse as *const () as usize, libc::RTLD_GLOBAL);
+    Handle::make_global(Image::own().file());
     // A call that has not been bound yet must not reach the backend without us.
     let own = locked(&REBOUND).clone();
-    for image in Image::loaded().iter().filter(|image| !own.contains(&image.dynamic)) {
-        let library = Handle::containing(image.dynamic, 0);
-        image.rewrite(&[arch::CALL_RELOCATION], |name| {
-            let is_missing = may_collide(name) && Handle::GLOBAL.symbol(name).is_none();
-            let is_local = || library.is_some_and(|library| library.symbol(name).is_some());
-            (is_missing && !is_local()).then(|| backend.symbol(name))??;
-            locked(&UNTRANSLATED).insert(name.to_string_lossy().into());
-            Some(refuse as *const () as usize)
-        })?;
+    let callers = Image::select(|image| {
+        let calls = || image.references(&[arch::CALL_RELOCATION], may_collide);
+        (!own.contains(&image.dynamic)).then(|| (image, image.file().to_owned(), calls()))
+    });
+    for (image, file, mut calls) in callers {
+        calls.retain(|call| {
+            Handle::GLOBAL.symbol(&call.name).is_none() && backend.symbol(&call.name).is_some()
+        });
+        let block = |library: Handle| {
+            image.rewrite(&calls, |name| {
+                // Another thread may have closed the library and opened it elsewhere.
+                (library.dynamic() == image.dynamic && library.symbol(name).is_none()).then(|| {
+                    locked(&UNTRANSLATED).insert(name.to_string_lossy().into());
+                    refuse as *const () as usize
+                })
+            })
+        };
+        if !calls.is_empty() {
+            Handle::ask(&file, block).transpose()?;
+        }
     }
-    Handle::containing(backend.dynamic(), libc::RTLD_GLOBAL);
+    Image::containing(backend.dynamic()).inspect(|image| Handle::make_global(image.file()));
     IS_GLOBAL.store(true, Ordering::Release);
     Ok(())
 }

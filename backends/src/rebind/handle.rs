@@ -3,7 +3,7 @@
 use std::ffi::{CStr, OsStr, c_char, c_int, c_uint, c_void};
 use std::os::unix::ffi::OsStrExt;
 use std::path::PathBuf;
-use std::ptr::{NonNull, null, null_mut};
+use std::ptr::{NonNull, null_mut};
 
 /// What `dlopen` returns.
 #[derive(Clone, Copy)]
@@ -44,14 +44,17 @@ impl Handle {
         self.0 as *mut c_void
     }
 
-    fn of_loaded(name: *const c_char, flags: c_int) -> Option<Self> {
-        // SAFETY: `name` is null or a C string, and with RTLD_NOLOAD no code runs.
-        let raw = unsafe { libc::dlopen(name, libc::RTLD_LAZY | libc::RTLD_NOLOAD | flags) };
+    /// This runs the library's constructors if they are still to come, as when one of another library
+    /// makes the first MPI call. So it is not for every library of the program.
+    fn of_loaded(name: &CStr, flags: c_int) -> Option<Self> {
+        // SAFETY: the program has loaded this library already.
+        let raw =
+            unsafe { libc::dlopen(name.as_ptr(), libc::RTLD_LAZY | libc::RTLD_NOLOAD | flags) };
         (!raw.is_null()).then(|| Self::new(raw))
     }
 
     /// Asks about a loaded library without keeping it loaded.
-    pub(crate) fn ask<T>(name: *const c_char, question: impl FnOnce(Self) -> T) -> Option<T> {
+    pub(crate) fn ask<T>(name: &CStr, question: impl FnOnce(Self) -> T) -> Option<T> {
         let handle = Self::of_loaded(name, 0)?;
         let answer = question(handle);
         // SAFETY: this gives back the reference that was just taken.
@@ -59,12 +62,8 @@ impl Handle {
         Some(answer)
     }
 
-    pub(super) fn dynamic_of_loaded(name: &CStr) -> Option<usize> {
-        Self::ask(name.as_ptr(), Self::dynamic)
-    }
-
-    pub(super) fn containing(address: usize, flags: c_int) -> Option<Self> {
-        Self::of_loaded(file_containing(address)?.as_ptr(), flags)
+    pub(super) fn make_global(name: &CStr) {
+        Self::of_loaded(name, libc::RTLD_GLOBAL);
     }
 
     /// Looks in the library and in its dependencies.
@@ -105,31 +104,19 @@ impl Handle {
     }
 }
 
-/// The path of the loaded file that holds `address`, and the name of the symbol there. They are valid
-/// while that file stays loaded.
-fn describe<'a>(address: usize) -> [Option<&'a CStr>; 2] {
+pub fn symbol_at(address: usize) -> Option<String> {
     // SAFETY: `dladdr` only compares the address, and fills `info` with the loader's own strings.
     unsafe {
         let mut info: libc::Dl_info = std::mem::zeroed();
         libc::dladdr(address as *const c_void, &mut info);
-        [info.dli_fname, info.dli_sname].map(|name| (!name.is_null()).then(|| CStr::from_ptr(name)))
+        (!info.dli_sname.is_null()).then(|| CStr::from_ptr(info.dli_sname).to_string_lossy().into())
     }
 }
 
-pub(crate) fn file_containing<'a>(address: usize) -> Option<&'a CStr> {
-    describe(address)[0]
-}
-
-pub fn symbol_at(address: usize) -> Option<String> {
-    describe(address)[1].map(|name| name.to_string_lossy().into())
-}
-
-pub(super) fn search_path_at(address: usize) -> Vec<PathBuf> {
-    let path =
-        file_containing(address).and_then(|file| Handle::ask(file.as_ptr(), Handle::search_path));
-    path.unwrap_or_default()
+pub(super) fn search_path_of(file: &CStr) -> Vec<PathBuf> {
+    Handle::ask(file, Handle::search_path).unwrap_or_default()
 }
 
 pub fn program_search_path() -> Vec<PathBuf> {
-    Handle::ask(null(), Handle::search_path).unwrap_or_default()
+    search_path_of(c"")
 }

@@ -2,17 +2,29 @@
 
 use libc::{Elf64_Phdr, Elf64_Sym};
 use object::elf;
-use std::ffi::{CStr, CString, c_char, c_int, c_void};
+use std::ffi::{CStr, CString, OsStr, c_char, c_int, c_void};
 use std::ops::Range;
+use std::os::unix::ffi::OsStrExt;
+use std::path::Path;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Mutex, PoisonError};
 
-/// Its methods read the library's memory, so the caller must keep that library open.
-pub(super) struct Image {
+/// Its methods read the library's memory, so they are for [`Image::select`]'s function, or for a
+/// library that is kept open.
+#[derive(Clone, Copy)]
+pub(crate) struct Image {
     base: usize,
     /// The address of the dynamic section.
     pub dynamic: usize,
+    file: *const c_char,
     segments: *const [Elf64_Phdr],
+}
+
+/// A place in which a library keeps the address of a symbol.
+pub(crate) struct Reference {
+    pub name: CString,
+    slot: usize,
+    addend: isize,
 }
 
 #[repr(C)]
@@ -30,39 +42,66 @@ struct Relocation {
 }
 
 impl Image {
-    pub fn loaded() -> Vec<Self> {
-        unsafe extern "C" fn add(
+    /// What `pick` takes from each loaded library. None is unloaded meanwhile, since the loader holds
+    /// a lock, and so `pick` must not call the loader.
+    pub fn select<T>(mut pick: impl FnMut(Self) -> Option<T>) -> Vec<T> {
+        type Visitor<'a> = &'a mut dyn FnMut(Image);
+        unsafe extern "C" fn visit(
             info: *mut libc::dl_phdr_info,
             _: usize,
-            list: *mut c_void,
+            visitor: *mut c_void,
         ) -> c_int {
-            // SAFETY: the loader describes one library, and `list` is the vector below.
-            unsafe {
-                let segments =
-                    std::slice::from_raw_parts((*info).dlpi_phdr, (*info).dlpi_phnum.into());
-                (*list.cast::<Vec<Image>>())
-                    .extend(Image::new((*info).dlpi_addr as usize, segments));
-            }
+            // SAFETY: the loader describes one library, and `visitor` is the one below.
+            unsafe { Image::new(&*info).map(&mut *visitor.cast::<Visitor>()) };
             0
         }
-        let mut images: Vec<Self> = Vec::new();
-        // SAFETY: `add` expects this vector.
-        unsafe { libc::dl_iterate_phdr(Some(add), (&raw mut images).cast()) };
-        images
+        let mut picked = Vec::new();
+        let mut visitor: Visitor = &mut |image| picked.extend(pick(image));
+        // SAFETY: `visit` expects this visitor.
+        unsafe { libc::dl_iterate_phdr(Some(visit), (&raw mut visitor).cast()) };
+        picked
     }
 
-    fn new(base: usize, segments: &[Elf64_Phdr]) -> Option<Self> {
-        let dynamic = segments.iter().find(|segment| segment.p_type == libc::PT_DYNAMIC)?;
-        Some(Self { base, dynamic: base + dynamic.p_vaddr as usize, segments })
+    /// `dladdr` would also search all of the library's symbols.
+    pub fn containing(address: usize) -> Option<Self> {
+        let holds =
+            |image: &Self| image.spans(libc::PT_LOAD).any(|segment| segment.contains(&address));
+        Self::select(|image| Some(image).filter(holds)).pop()
+    }
+
+    /// The front, or the program that this code is part of.
+    pub fn own() -> Self {
+        Self::containing(Self::own as *const () as usize).expect("running code is loaded")
+    }
+
+    unsafe fn new(info: &libc::dl_phdr_info) -> Option<Self> {
+        let segments = std::ptr::slice_from_raw_parts(info.dlpi_phdr, info.dlpi_phnum.into());
+        let image =
+            Self { base: info.dlpi_addr as usize, dynamic: 0, file: info.dlpi_name, segments };
+        Some(Self { dynamic: image.spans(libc::PT_DYNAMIC).next()?.start, ..image })
+    }
+
+    /// The program's own is empty, and `dlopen` takes that for the program.
+    pub fn file(&self) -> &CStr {
+        // SAFETY: the loader keeps the name as long as the library.
+        unsafe { CStr::from_ptr(self.file) }
+    }
+
+    pub fn path(&self) -> &Path {
+        Path::new(OsStr::from_bytes(self.file().to_bytes()))
+    }
+
+    fn spans(&self, kind: u32) -> impl Iterator<Item = Range<usize>> {
+        // SAFETY: the program headers are part of the loaded library.
+        let segments = unsafe { &*self.segments }.iter().filter(move |it| it.p_type == kind);
+        let address = |offset: u64| self.base + offset as usize;
+        segments.map(move |it| address(it.p_vaddr)..address(it.p_vaddr + it.p_memsz))
     }
 
     /// The pages that the loader made read-only after relocating them. glibc rounds both ends down.
     fn protected(&self) -> Range<usize> {
-        // SAFETY: the program headers are part of the loaded library.
-        let segments = unsafe { &*self.segments };
-        let page_of = |offset: u64| (self.base + offset as usize) / page_size() * page_size();
-        let relro = segments.iter().find(|segment| segment.p_type == libc::PT_GNU_RELRO);
-        relro.map_or(0..0, |it| page_of(it.p_vaddr)..page_of(it.p_vaddr + it.p_memsz))
+        let page_of = |address: usize| address / page_size() * page_size();
+        self.spans(libc::PT_GNU_RELRO).next().map_or(0..0, |it| page_of(it.start)..page_of(it.end))
     }
 
     fn values(&self, tag: u32) -> impl Iterator<Item = usize> {
@@ -79,47 +118,52 @@ impl Image {
         Some(if value < self.base { self.base + value } else { value } as *const T)
     }
 
-    pub fn needed(&self) -> impl Iterator<Item = &CStr> {
-        let strings = self.address::<c_char>(elf::DT_STRTAB);
-        // SAFETY: a DT_NEEDED entry is an offset into the string table.
-        let name = move |offset| Some(unsafe { CStr::from_ptr(strings?.add(offset)) });
-        self.values(elf::DT_NEEDED).filter_map(name)
-    }
-
-    fn relocations(&self, table: u32, size: u32) -> &[Relocation] {
-        let (Some(start), Some(bytes)) = (self.address(table), self.values(size).next()) else {
+    fn table<T>(&self, start: u32, size: u32) -> &[T] {
+        let (Some(start), Some(bytes)) = (self.address(start), self.values(size).next()) else {
             return &[];
         };
         // SAFETY: the loader has worked through this same table.
-        unsafe { std::slice::from_raw_parts(start, bytes / size_of::<Relocation>()) }
+        unsafe { std::slice::from_raw_parts(start, bytes / size_of::<T>()) }
     }
 
-    /// Binds each symbol for which `target` gives an address to that address, in relocations of `kinds`.
+    /// The names of all that it exports, imports and needs, each with a zero after it.
+    pub fn strings(&self) -> &[u8] {
+        self.table(elf::DT_STRTAB, elf::DT_STRSZ)
+    }
+
+    pub fn needed(&self) -> impl Iterator<Item = &Path> {
+        let name = |offset| CStr::from_bytes_until_nul(self.strings().get(offset..)?).ok();
+        let names = self.values(elf::DT_NEEDED).filter_map(name);
+        names.map(|name| Path::new(OsStr::from_bytes(name.to_bytes())))
+    }
+
+    /// Its relocations of `kinds` whose names are `wanted`. That is shown only where a name starts,
+    /// since most are not worth measuring.
+    pub fn references(&self, kinds: &[u32], wanted: impl Fn(&[u8]) -> bool) -> Vec<Reference> {
+        let Some(symbols) = self.address::<Elf64_Sym>(elf::DT_SYMTAB) else { return Vec::new() };
+        let strings = self.strings();
+        let data = self.table::<Relocation>(elf::DT_RELA, elf::DT_RELASZ);
+        let calls = self.table::<Relocation>(elf::DT_JMPREL, elf::DT_PLTRELSZ);
+        let reference = |relocation: &Relocation| {
+            // SAFETY: a relocation of these kinds names a symbol of this library's table.
+            let symbol = unsafe { &*symbols.add(relocation.symbol as usize) };
+            let start = strings.get(symbol.st_name as usize..).filter(|start| wanted(start))?;
+            let name = CStr::from_bytes_until_nul(start).ok()?.into();
+            Some(Reference { name, slot: self.base + relocation.offset, addend: relocation.addend })
+        };
+        let of_kinds = data.iter().chain(calls).filter(|it| kinds.contains(&it.kind));
+        of_kinds.filter_map(reference).collect()
+    }
+
+    /// Binds each reference for whose name `target` gives an address to that address.
     pub fn rewrite(
         &self,
-        kinds: &[u32],
+        references: &[Reference],
         mut target: impl FnMut(&CStr) -> Option<usize>,
     ) -> std::io::Result<()> {
-        let symbols = self.address::<Elf64_Sym>(elf::DT_SYMTAB);
-        let Some((symbols, strings)) = symbols.zip(self.address::<c_char>(elf::DT_STRTAB)) else {
-            return Ok(());
-        };
-        let data = self.relocations(elf::DT_RELA, elf::DT_RELASZ);
-        let calls = self.relocations(elf::DT_JMPREL, elf::DT_PLTRELSZ);
-        let mut changes = Vec::new();
-        for relocation in data.iter().chain(calls) {
-            if !kinds.contains(&relocation.kind) {
-                continue;
-            }
-            // SAFETY: a relocation of these kinds names a symbol of this library's table.
-            let name = unsafe {
-                let symbol = &*symbols.add(relocation.symbol as usize);
-                CStr::from_ptr(strings.add(symbol.st_name as usize))
-            };
-            let value = target(name).map(|address| address.wrapping_add_signed(relocation.addend));
-            changes.extend(value.map(|value| (self.base + relocation.offset, value)));
-        }
-        self.store(&changes)
+        let change =
+            |it: &Reference| Some((it.slot, target(&it.name)?.wrapping_add_signed(it.addend)));
+        self.store(&references.iter().filter_map(change).collect::<Vec<_>>())
     }
 
     fn store(&self, changes: &[(usize, usize)]) -> std::io::Result<()> {
@@ -128,37 +172,22 @@ impl Image {
         let protected = self.protected();
         let unprotects = changes.iter().any(|(slot, _)| protected.contains(slot));
         if unprotects {
-            self.protect(libc::PROT_READ | libc::PROT_WRITE)?;
+            protect(&protected, libc::PROT_READ | libc::PROT_WRITE)?;
         }
         for &(slot, value) in changes {
             // SAFETY: the slot is writable now. Other threads may be calling through it.
             unsafe { AtomicUsize::from_ptr(slot as *mut usize) }.store(value, Ordering::Release);
         }
-        if unprotects { self.protect(libc::PROT_READ) } else { Ok(()) }
-    }
-
-    fn protect(&self, access: c_int) -> std::io::Result<()> {
-        let pages = self.protected();
-        // SAFETY: these pages hold data, and stay readable.
-        match unsafe { libc::mprotect(pages.start as *mut c_void, pages.len(), access) } {
-            0 => Ok(()),
-            _ => Err(std::io::Error::last_os_error()),
-        }
+        if unprotects { protect(&protected, libc::PROT_READ) } else { Ok(()) }
     }
 }
 
-/// The paths of the shared libraries in this process.
-pub fn loaded_files() -> Vec<CString> {
-    unsafe extern "C" fn add(info: *mut libc::dl_phdr_info, _: usize, list: *mut c_void) -> c_int {
-        // SAFETY: the loader describes one library, and `list` is the vector below.
-        unsafe { (*list.cast::<Vec<CString>>()).push(CStr::from_ptr((*info).dlpi_name).into()) };
-        0
+fn protect(pages: &Range<usize>, access: c_int) -> std::io::Result<()> {
+    // SAFETY: these pages hold data, and stay readable.
+    match unsafe { libc::mprotect(pages.start as *mut c_void, pages.len(), access) } {
+        0 => Ok(()),
+        _ => Err(std::io::Error::last_os_error()),
     }
-    let mut files: Vec<CString> = Vec::new();
-    // SAFETY: `add` expects this vector.
-    unsafe { libc::dl_iterate_phdr(Some(add), (&raw mut files).cast()) };
-    files.retain(|file| !file.is_empty());
-    files
 }
 
 pub fn page_size() -> usize {

@@ -9,21 +9,20 @@ mod handle;
 mod image;
 mod plugins;
 
-pub(crate) use handle::file_containing;
 pub use handle::{Handle, program_search_path, symbol_at};
-pub(crate) use image::loaded_files;
+pub(crate) use image::Image;
 pub use image::page_size;
 
 use crate::{Problem, arch};
-use image::Image;
-use std::ffi::{CStr, OsString};
+use std::ffi::OsString;
 use std::sync::OnceLock;
 
 /// With its soname.
 static BACKEND: OnceLock<(Handle, OsString)> = OnceLock::new();
 
 /// The names that a front, a program's copy of a front's data, or a profiling tool may define.
-fn may_collide(name: &CStr) -> bool {
+#[inline]
+fn may_collide(name: &[u8]) -> bool {
     const STARTS: [&str; 8] = [
         "MPI",
         "PMPI",
@@ -34,7 +33,14 @@ fn may_collide(name: &CStr) -> bool {
         "ompi_message_n",
         "ompi_request_null",
     ];
-    STARTS.iter().any(|start| name.to_bytes().starts_with(start.as_bytes()))
+    STARTS.iter().any(|start| name.starts_with(start.as_bytes()))
+}
+
+/// The dynamic sections of the loaded libraries, sorted.
+fn loaded() -> Vec<usize> {
+    let mut sections = Image::select(|image| Some(image.dynamic));
+    sections.sort_unstable();
+    sections
 }
 
 /// Runs `open`, which loads the backend, and rebinds all that it has brought in.
@@ -42,37 +48,38 @@ pub(crate) fn isolate(
     soname: OsString,
     open: impl FnOnce() -> Result<Handle, Problem>,
 ) -> Result<Handle, Problem> {
-    let mut before = Image::loaded();
+    let mut before = loaded();
     let backend = open()?;
     BACKEND.get_or_init(|| (backend, soname));
-    // The backend is ours to rebind even if the program has opened it already.
-    before.retain(|image| image.dynamic != backend.dynamic());
+    // The backend is ours to rebind even if the program has it already. So is the library that opens
+    // Open MPI's plugins, which the compiler wrappers of Open MPI link to programs.
+    let opener = backend.symbol(c"opal_init").and_then(|it| Image::containing(it.addr().get()));
+    before.retain(|&old| old != backend.dynamic() && opener.is_none_or(|it| old != it.dynamic));
     rebind_new(backend, &before).map_err(Problem::Rebind)?;
     Ok(backend)
 }
 
 /// Rebinds `opened` and its dependencies, except for those that were loaded `before`: they are the
 /// program's own, or done already.
-fn rebind_new(opened: Handle, before: &[Image]) -> std::io::Result<()> {
+fn rebind_new(opened: Handle, before: &[usize]) -> std::io::Result<()> {
     let Some((backend, _)) = BACKEND.get() else { return Ok(()) };
-    let mut new = Image::loaded();
-    // The loader keeps its order, so this spares most of the search.
-    new.drain(..before.iter().zip(&new).take_while(|(old, it)| old.dynamic == it.dynamic).count());
-    new.retain(|image| before.iter().all(|old| old.dynamic != image.dynamic));
-    let mut pending = vec![opened.dynamic()];
-    while let Some(dynamic) = pending.pop() {
-        let Some(position) = new.iter().position(|image| image.dynamic == dynamic) else {
-            continue;
-        };
-        let image = new.swap_remove(position);
-        if !new.is_empty() {
-            pending.extend(image.needed().filter_map(Handle::dynamic_of_loaded));
+    // What another thread has loaded meanwhile may go again, so the names are copied.
+    let mut new = Image::select(|image| {
+        before.binary_search(&image.dynamic).is_err().then(|| (image, image.path().to_owned()))
+    });
+    let root = opened.dynamic();
+    let mut pending = Vec::from_iter(new.extract_if(.., |(image, _)| image.dynamic == root));
+    while let Some((image, _)) = pending.pop() {
+        for needed in image.needed() {
+            pending.extend(new.extract_if(.., |(_, path)| path.file_name() == needed.file_name()));
         }
         exposure::note_rebound(&image);
-        image.rewrite(&arch::ADDRESS_RELOCATIONS, |name| match name {
-            _ if name == c"dlopen" => Some(plugins::dlopen as *const () as usize),
-            _ if may_collide(name) => backend.symbol(name).map(|address| address.as_ptr() as usize),
-            _ => None,
+        let wanted = |name: &[u8]| may_collide(name) || name.starts_with(b"dlopen\0");
+        image.rewrite(&image.references(&arch::ADDRESS_RELOCATIONS, wanted), |name| {
+            match name == c"dlopen" {
+                true => Some(plugins::dlopen as *const () as usize),
+                false => backend.symbol(name).map(|address| address.addr().get()),
+            }
         })?;
     }
     Ok(())

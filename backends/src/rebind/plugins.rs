@@ -22,7 +22,7 @@ unsafe extern "C" fn open_for(name: *const c_char, flags: c_int, caller: usize) 
     if !name.is_null() && needs_backend(unsafe { CStr::from_ptr(name) }) {
         super::exposure::make_backend_global().unwrap_or_else(give_up);
     }
-    let before = Image::loaded();
+    let before = super::loaded();
     // SAFETY: as above.
     let opened = unsafe { libc::dlopen(name, flags) };
     if !opened.is_null() {
@@ -50,15 +50,14 @@ fn locate(name: &CStr, caller: usize) -> Option<PathBuf> {
     let path = Path::new(OsStr::from_bytes(name.to_bytes()));
     if name.to_bytes().contains(&b'/') {
         let rest = path.strip_prefix("$ORIGIN").or(path.strip_prefix("${ORIGIN}")).ok()?;
-        let caller = OsStr::from_bytes(handle::file_containing(caller)?.to_bytes());
-        return Some(Path::new(caller).parent()?.join(rest));
+        return Some(Image::containing(caller)?.path().parent()?.join(rest));
     }
-    if Handle::dynamic_of_loaded(name).is_some() {
+    if Handle::ask(name, drop).is_some() {
         return None;
     }
     // The common end of the two search paths is left to the loader, which also has its cache.
-    let mut folders = handle::search_path_at(caller);
-    let mut ours = handle::search_path_at(locate as *const () as usize);
+    let mut folders = handle::search_path_of(Image::containing(caller)?.file());
+    let mut ours = handle::search_path_of(Image::own().file());
     while !folders.is_empty() && folders.last() == ours.pop().as_ref() {
         folders.pop();
     }
