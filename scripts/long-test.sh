@@ -18,7 +18,7 @@ stage() {
 }
 
 stage env "TEST_BACKENDS=${older_backends[*]}" cargo test -p anympi-tests -- \
-    translation:: behaviour:: fortran::built headers:: exports:: each_launcher
+    translation:: behaviour:: fortran::built headers:: exports:: each_launcher one_job_mixes
 stage env TEST_CYCLES=1000000 cargo test -p anympi-tests memory_stays_flat
 stage scripts/instructions.sh "${core_backends[@]}"
 stage scripts/instructions.sh --as-binding "${core_backends[@]}"

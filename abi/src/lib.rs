@@ -23,7 +23,8 @@ pub trait Abi: 'static {
     /// Whether completing several requests sets `MPI_ERROR` on success too. The standard forbids
     /// that, but the vendors' `MPI_Waitall` does it, and programs rely on it.
     const CLEARS_STATUS_ERRORS: bool = !Self::IS_STANDARD;
-    /// Whether its libraries fill a status even where the operation does not define it.
+    /// Whether its libraries fill all of the status of a message or request that completes. Probes and
+    /// file calls leave parts alone.
     const WRITES_WHOLE_STATUS: bool = false;
     /// Every handle but `MPI_File`, which is a pointer in every C ABI.
     type Handle: Word;

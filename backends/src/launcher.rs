@@ -27,14 +27,16 @@ impl Style {
         }
     }
 
-    /// The job's size, if this process has the variables of such a launcher.
+    /// The job's least size, if this process has the variables of such a launcher.
     fn size(self) -> Option<u32> {
         match self {
             // With -pmi-port, Hydra tells only this host's share.
             Self::Hydra => {
                 number("PMI_SIZE").or(settings::value("PMI_PORT").and(number("MPI_LOCALNRANKS")))
             }
-            Self::OpenMpi => number("OMPI_COMM_WORLD_SIZE"),
+            // Started as `prterun`, it tells only the rank.
+            Self::OpenMpi => number("OMPI_COMM_WORLD_SIZE")
+                .or_else(|| Some(number("PRTE_LAUNCHED").and(number("PMIX_RANK"))? + 1)),
         }
     }
 }
@@ -70,6 +72,7 @@ pub struct Launch {
     pub style: Option<Style>,
     /// The launcher's process above this one.
     pub program: Option<PathBuf>,
+    /// The job has at least this many processes.
     pub size: u32,
     /// Whether the job's variables were only inherited, from a rank that started this process.
     pub is_child_of_rank: bool,
@@ -81,7 +84,7 @@ const OTHER_SIZES: [&str; 4] =
     ["SLURM_STEP_NUM_TASKS", "MV2_COMM_WORLD_SIZE", "MVP_COMM_WORLD_SIZE", "PALS_LOCAL_SIZE"];
 
 /// A rank leaves its process id and [`identity`] here for its children.
-const MARK: &str = "ANYMPI_PARENT_RANK";
+pub(crate) const MARK: &str = "ANYMPI_PARENT_RANK";
 
 fn number(variable: &str) -> Option<u32> {
     settings::value(variable)?.to_str()?.parse().ok()
@@ -109,8 +112,9 @@ fn ancestors() -> impl Iterator<Item = (u32, PathBuf)> {
 
 impl Launch {
     pub fn detect() -> Option<Self> {
-        let told = Style::OpenMpi.size().or(Style::Hydra.size());
-        let told = told.or(OTHER_SIZES.into_iter().find_map(number));
+        let (of_open_mpi, of_hydra) = (Style::OpenMpi.size(), Style::Hydra.size());
+        let size_for = |style| if style == Style::Hydra { of_hydra } else { of_open_mpi };
+        let told = of_open_mpi.or(of_hydra).or(OTHER_SIZES.into_iter().find_map(number));
         let mark = std::env::var(MARK).unwrap_or_default();
         let marker = mark.split_once(':').filter(|(_, marked)| *marked == identity());
         let marker = marker.and_then(|(process, _)| process.parse::<u32>().ok());
@@ -126,12 +130,12 @@ impl Launch {
             }
         }
         // Schedulers set PMI_SIZE as well.
-        let by_hydra = Style::Hydra.size().and(number("MPI_LOCALNRANKS")).map(|_| Style::Hydra);
-        let by_variables = Style::OpenMpi.size().map(|_| Style::OpenMpi).or(by_hydra);
+        let by_hydra = of_hydra.and(number("MPI_LOCALNRANKS")).map(|_| Style::Hydra);
+        let by_variables = of_open_mpi.map(|_| Style::OpenMpi).or(by_hydra);
         let is_child_of_rank = is_below_marker || (marker.is_some() && launcher.is_none());
-        let (style, program) = launcher.filter(|(style, _)| style.size().is_some()).unzip();
+        let (style, program) = launcher.filter(|(style, _)| size_for(*style).is_some()).unzip();
         let style = style.or(by_variables);
-        let size = style.and_then(Style::size).unwrap_or(any_size);
+        let size = style.and_then(size_for).unwrap_or(any_size);
         Some(Self { style, program, size, is_child_of_rank })
     }
 
@@ -170,9 +174,8 @@ impl Launch {
         let fitting = beside(&backend.path, backend.vendor).map(|path| path.display().to_string());
         let fitting = fitting.unwrap_or(format!("{}'s mpiexec", backend.vendor.title()));
         Error::WrongLauncher(format!(
-            "{} process(es) were started by {launcher}, but the backend {backend} {effect}. Start \
-             the program with {fitting}, or set ANYMPI_BACKEND to the launcher's own MPI.",
-            self.size
+            "the ranks were started by {launcher}, but the backend {backend} {effect}. Start the \
+             program with {fitting}, or set ANYMPI_BACKEND to the launcher's own MPI."
         ))
     }
 }
@@ -204,7 +207,9 @@ fn fits_scheduler(backend: &Library) -> bool {
     }
 }
 
-/// Lets this rank's children tell that they are not ranks.
+/// Lets this rank's children tell that they are not ranks. Init may change what identifies the rank,
+/// so this runs before and after it. Only the first time moves the environment, which the backend's
+/// threads may be reading later.
 pub fn mark_as_rank() {
     // SAFETY: this is part of MPI's init, in which every backend changes the environment too.
     unsafe { std::env::set_var(MARK, format!("{}:{}", std::process::id(), identity())) };
@@ -212,11 +217,12 @@ pub fn mark_as_rank() {
 
 /// A rank's child would otherwise talk to the launcher in its parent's name, and hang or abort.
 fn forget_job() {
-    const OF_JOB: [&str; 16] = [
+    const OF_JOB: [&str; 18] = [
         "PMI_",
         "HYDI_",
         "HYDRA_BSTRAP_",
         "I_MPI_HYDRA_UUID",
+        "I_MPI_PMI",
         "MPI_LOCAL",
         "PMIX_ID",
         "PMIX_NAMESPACE",
@@ -225,6 +231,7 @@ fn forget_job() {
         "PMIX_DSTORE_",
         "PRTE_LAUNCHED",
         "OMPI_COMM_WORLD_",
+        "OMPI_PARENT_PORT",
         "OMPI_MCA_ess",
         "OMPI_MCA_orte_",
         "OMPI_MCA_pmix",

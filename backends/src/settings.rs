@@ -1,6 +1,7 @@
 //! The `ANYMPI_` variables.
 
 use crate::Error;
+use crate::launcher::MARK;
 use std::ffi::{OsStr, OsString};
 use std::io::Write;
 use std::os::unix::ffi::OsStrExt;
@@ -23,6 +24,12 @@ pub fn words(variable: &str) -> Vec<String> {
 pub fn paths(variable: &str) -> Vec<PathBuf> {
     let list = value(variable).unwrap_or_default();
     std::env::split_paths(&list).filter(|path| !path.as_os_str().is_empty()).collect()
+}
+
+/// All that are set, with their values.
+pub fn all() -> impl Iterator<Item = (OsString, OsString)> {
+    let is_setting = |name: &OsStr| name.as_bytes().starts_with(b"ANYMPI_") && name != MARK;
+    std::env::vars_os().filter(move |(name, _)| is_setting(name))
 }
 
 /// What `ANYMPI_LOG` asks for.

@@ -3,12 +3,15 @@
 use anyhow::{Context, Result};
 use anympi_backends::launcher::{self, Style};
 use anympi_backends::search::Choice;
+use anympi_backends::settings;
 use std::ffi::{OsStr, OsString};
-use std::os::unix::ffi::OsStrExt;
 use std::process::Command;
 
+/// Open MPI 4 refuses `-x` where this is set.
+const LIST: &str = "OMPI_MCA_mca_base_env_list";
+
 /// Starts this command on each rank; the caller adds its arguments. `variables` and the user's
-/// settings reach the ranks and what they spawn, on any host, but not the launcher.
+/// settings reach the ranks on any host, but not the launcher.
 pub fn command(backend: &Choice, ranks: u32, variables: &[(&str, OsString)]) -> Result<Command> {
     let vendor = backend.inspect()?.vendor();
     let launcher = launcher::beside(&backend.path, vendor).with_context(|| {
@@ -16,14 +19,18 @@ pub fn command(backend: &Choice, ranks: u32, variables: &[(&str, OsString)]) -> 
         format!("found no mpiexec beside {library}. Leave out -n, and start anympi with a launcher")
     })?;
     let mut command = Command::new(launcher);
-    let is_setting = |name: &OsStr| {
-        name.as_bytes().starts_with(b"ANYMPI_") && variables.iter().all(|ours| ours.0 != name)
-    };
-    let settings = std::env::vars_os().filter(|(name, _)| is_setting(name));
+    let settings = settings::all().filter(|(name, _)| variables.iter().all(|it| it.0 != name));
     let ours = variables.iter().map(|(name, value)| (name.into(), value.clone()));
+    let mut list = std::env::var_os(LIST);
     for (name, value) in settings.chain(ours) {
-        match Style::of_vendor(vendor) {
-            Some(Style::OpenMpi) => command.arg("-x").arg([name, value].join(OsStr::new("="))),
+        let assignment = [name.as_os_str(), &value].join(OsStr::new("="));
+        match (Style::of_vendor(vendor), &mut list) {
+            (Some(Style::OpenMpi), Some(list)) => {
+                let delimiter = settings::value(&format!("{LIST}_delimiter"));
+                list.extend([delimiter.unwrap_or(";".into()), assignment]);
+                command.env(LIST, list)
+            }
+            (Some(Style::OpenMpi), None) => command.arg("-x").arg(assignment),
             _ => command.arg("-genv").args([name, value]),
         };
     }

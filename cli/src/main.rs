@@ -11,6 +11,7 @@ mod list;
 mod probe;
 mod route;
 mod run;
+mod spawned;
 mod tree;
 
 use anyhow::Result;
@@ -69,6 +70,8 @@ enum Command {
     Probe,
     #[command(hide = true)]
     CheckRank { front: Front },
+    #[command(hide = true)]
+    Spawned(spawned::Options),
 }
 
 #[derive(Args)]
@@ -128,6 +131,7 @@ fn main() -> ExitCode {
         }
         Command::Probe => probe::answer(),
         Command::CheckRank { front } => doctor::check_rank(front),
+        Command::Spawned(options) => spawned::spawned(&options),
     };
     done.map_or_else(
         |error| {

@@ -7,11 +7,10 @@ use anyhow::{Context, Result, bail};
 use anympi_backends::Problem;
 use anympi_backends::elf::Elf;
 use anympi_backends::launcher::{Launch, Style};
-use anympi_backends::search::Choice;
+use anympi_backends::search::{Choice, is_program};
 use anympi_backends::settings::{self, Log};
 use std::ffi::{OsStr, OsString};
 use std::os::unix::ffi::OsStrExt;
-use std::os::unix::fs::PermissionsExt;
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -60,12 +59,9 @@ pub fn run(options: &Options) -> Result<()> {
 
 /// Finds a program as a shell does, and then in the current folder as launchers do.
 pub fn locate(name: &OsStr) -> Result<PathBuf> {
-    let runs = |path: &PathBuf| {
-        path.metadata().is_ok_and(|file| file.is_file() && file.permissions().mode() & 0o111 != 0)
-    };
     let folders =
         if name.as_bytes().contains(&b'/') { Vec::new() } else { settings::paths("PATH") };
-    let found = folders.iter().map(|folder| folder.join(name)).find(runs);
+    let found = folders.iter().map(|folder| folder.join(name)).find(|path| is_program(path));
     let found = found.unwrap_or(Path::new(".").join(name));
     if !found.is_file() {
         bail!("found no program {}", name.display());
@@ -102,7 +98,7 @@ fn route(program: &Path, backend: &Choice, options: &Options) -> Result<Route> {
         (Some(both), _) => both,
     };
     let is_kin = library.family() == Some(front.family());
-    if is_kin && options.abi.is_none() && !needs_hub(&library, log, options.ranks.is_some()) {
+    if is_kin && options.abi.is_none() && !needs_hub(&library, &found, log, options) {
         match Route::direct(program, &backend.path) {
             Ok(Some(route)) => {
                 log.load(format_args!("{name} runs directly on {}", backend.path.display()));
@@ -125,12 +121,18 @@ fn route(program: &Path, backend: &Choice, options: &Options) -> Result<Route> {
 }
 
 /// Whether something is asked for that only a front does.
-fn needs_hub(backend: &Elf, log: Log, starts_launcher: bool) -> bool {
+fn needs_hub(backend: &Elf, found: &Dependencies, log: Log, options: &Options) -> bool {
     let is_set = |variable| settings::value(variable).is_some();
-    let launch = Launch::detect().filter(|launch| !starts_launcher && !launch.is_child_of_rank);
+    let launch = Launch::detect().filter(|it| options.ranks.is_none() && !it.is_child_of_rank);
     // A front tells whether the backend has joined the job.
-    let is_doubtful = launch.is_some_and(|it| it.style != Style::of_vendor(backend.vendor()));
+    let is_doubtful =
+        launch.as_ref().is_some_and(|it| it.style != Style::of_vendor(backend.vendor()));
     // Where other programs of the job are translated, all ranks must make the hidden communicator.
     let is_mixed = settings::value("OMPI_NUM_APP_CTX").is_some_and(|programs| programs != "1");
-    log.calls || is_set("ANYMPI_EXTENTS") || is_set("ANYMPI_PRELOAD") || is_doubtful || is_mixed
+    // Hydra does not tell, but only the libraries before MPI 4 get that communicator.
+    let may_be_mixed = launch.is_some_and(|it| it.style == Some(Style::Hydra) && !options.shielded)
+        && !["MPI_Session_init", "MPI_Psend_init"].iter().all(|name| backend.has_export(name))
+        && found.undefined.is_empty();
+    let is_asked = log.calls || is_set("ANYMPI_EXTENTS") || is_set("ANYMPI_PRELOAD");
+    is_asked || is_doubtful || is_mixed || may_be_mixed
 }

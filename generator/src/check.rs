@@ -79,6 +79,13 @@ fn parameter(spec: &Spec, function: &Function, param: &Param) -> Checked {
     }
     let fills_statuses = param.kind.class == Class::Status && param.is_array();
     require(param.filled.is_none() || fills_statuses, "only an array of statuses is `filled`")?;
+    let is_unconverted =
+        param.is_array() && param.direction == Direction::Out && param.when.is_some();
+    let may_be = fills_statuses || param.is("error_code");
+    require(
+        !is_unconverted || may_be,
+        "only statuses and error codes are arrays that are filled `if`",
+    )?;
     require(!param.optional || param.direction != Direction::In, "only an output is `optional`")
 }
 

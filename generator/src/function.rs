@@ -133,6 +133,19 @@ impl Function {
         self.params.iter().find(is_given).filter(|_| self.traits.role != Role::Local)
     }
 
+    /// Whether its status is that of a message or request that it completes.
+    pub fn is_completion(&self) -> bool {
+        let has = |kind| self.params.iter().any(|param| param.is(kind));
+        has("request") || (has("buffer") && !has("file"))
+    }
+
+    /// Whether a condition of another parameter looks at this one.
+    pub fn depends_on(&self, param: &Param) -> bool {
+        self.params.iter().any(|other| {
+            matches!(&other.when, Some(Expression::Call(_, names)) if names.contains(&param.name))
+        })
+    }
+
     /// The parameter whose error handler takes the function's errors.
     pub fn error_object(&self) -> Option<&Param> {
         let given = |kind| {

@@ -89,6 +89,10 @@ fn a_launcher_that_sets_no_pmi_size_is_noticed() {
         job().passes_on(mpich);
         job().env("ANYMPI_BACKEND", openmpi.path("library")).is_refused(&["wrong launcher"]);
     }
+    let prterun = backend("openmpi5").path("mpiexec").with_file_name("prterun");
+    let job = || Job::new(&prterun).args(["--allow-run-as-root", "-n", "2"]).arg(&hello).for_mpi();
+    job().passes_on(backend("openmpi5"));
+    job().env("ANYMPI_BACKEND", backend("mpich4").path("library")).is_refused(&["wrong launcher"]);
     // What MVAPICH's mpirun_rsh and Cray's PALS set. Neither can be run here.
     for size in ["MV2_COMM_WORLD_SIZE", "MVP_COMM_WORLD_SIZE", "PALS_LOCAL_SIZE"] {
         let job = Job::new(&hello).env("ANYMPI_BACKEND", openmpi.path("library")).env(size, "2");

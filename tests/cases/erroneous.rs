@@ -135,7 +135,8 @@ fn outcomes(builder: &str, on: &Backend) -> BTreeMap<String, String> {
     pairs.map(|(name, end)| (name.into(), end.into())).collect()
 }
 
-fn errors_stay_errors(name: &str, other: &str) {
+/// `spawning` is a backend of the same family that can start processes.
+fn errors_stay_errors(name: &str, other: &str, spawning: &str) {
     let native = outcomes(name, backend(name));
     assert!(native.values().filter(|end| *end == "fails").count() > 1000);
     let mut worse = Vec::new();
@@ -157,14 +158,12 @@ fn errors_stay_errors(name: &str, other: &str) {
                     .then(|| format!("{builder}: {case}: {end}")),
             );
         }
-        let called =
-            std::collections::BTreeSet::from_iter(ours.keys().map(|case| case.split(' ').next()));
-        let all = spec().functions.iter().filter(|function| !function.traits.vendor).count();
-        assert!(
-            builder != "standard" || called.len() + ELSEWHERE.len() == all,
-            "{} of {all} were called",
-            called.len()
-        );
+        if builder == "standard" {
+            crate::called::report(
+                backend(spawning),
+                ours.keys().filter(|case| !case.contains(' ')),
+            );
+        }
     }
     assert!(worse.is_empty(), "{} on {name}:\n{}", worse.len(), worse.join("\n"));
 }
@@ -195,10 +194,10 @@ fn is_excused(builder: &str, case: &str) -> bool {
 
 #[test]
 fn on_mpich() {
-    errors_stay_errors("mpich4", "openmpi4");
+    errors_stay_errors("mpich4", "openmpi4", "mpich5");
 }
 
 #[test]
 fn on_open_mpi() {
-    errors_stay_errors("openmpi4", "mpich4");
+    errors_stay_errors("openmpi4", "mpich4", "openmpi4");
 }

@@ -61,6 +61,42 @@ fn each_front_works_when_it_is_opened_locally() {
 }
 
 #[test]
+fn the_program_s_other_libraries_start_and_go_as_usual() {
+    let mut options = vec!["-Wl,--no-as-needed".to_owned()];
+    for name in ["FIRST", "SECOND"] {
+        let define = format!("-D{name}");
+        let mut all = vec!["-shared", "-fPIC", &define];
+        all.extend(options.iter().map(String::as_str));
+        options.push(compile("standard", "neighbours.c", name, &all).display().to_string());
+    }
+    let options = Vec::from_iter(options.iter().map(String::as_str));
+    let neighbours = compile("standard", "neighbours.c", "neighbours", &options);
+    let plugins = ["NOT_MPI", "TRANSPORT"].map(|kind| crate::bad_input::mock(kind, &[]));
+    on_each_backend(|backend| {
+        backend.launcher().arg(&neighbours).args(&plugins).passes_on(backend);
+    });
+}
+
+#[test]
+fn a_program_may_link_the_library_that_opens_open_mpi_s_plugins() {
+    let (openmpi, options) =
+        (backend("openmpi4"), ["-Wl,--no-as-needed", "-lopen-rte", "-lopen-pal"]);
+    for builder in ["standard", "openmpi4"] {
+        let hello = compile(builder, "hello.c", "hello-opal", &options);
+        let job = openmpi.run_through_front(builder, &hello);
+        job.env("OMPI_MCA_io", "romio321").passes_on(openmpi);
+    }
+}
+
+#[test]
+fn a_bare_file_name_is_looked_up_past_our_fronts() {
+    let (mpich, hello) = (backend("mpich4"), program("openmpi4", "hello.c"));
+    let fronts = ["mpich", "openmpi"].map(|front| installed("lib/anympi").join(front));
+    let job = mpich.launcher().env("LD_LIBRARY_PATH", std::env::join_paths(fronts).unwrap());
+    job.arg(hello).env("ANYMPI_BACKEND", "libmpich.so.12").passes_on(mpich);
+}
+
+#[test]
 fn a_profiling_tool_sees_each_call_once() {
     for builder in BUILDERS {
         let tool = compile(builder, "profiler.c", "profiler.so", &["-shared", "-fPIC"]);
@@ -101,6 +137,15 @@ fn a_rank_s_own_child_is_a_world_of_one() {
             "{outcome}"
         );
     });
+}
+
+#[test]
+fn intel_mpi_and_its_child_work_under_a_pmix_launcher() {
+    let (intel, process) = (backend("intel"), program("standard", "process.c"));
+    let child = format!("'{}' nothing >&2", process.display());
+    let job = backend("openmpi4").launcher().env("ANYMPI_BACKEND", intel.path("library"));
+    let job = job.env("I_MPI_PMI_LIBRARY", "/usr/lib/x86_64-linux-gnu/libpmix.so.2");
+    job.arg(process).args(["system", &child]).passes_on(intel);
 }
 
 #[test]

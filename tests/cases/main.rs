@@ -3,8 +3,10 @@
 mod bad_input;
 mod behaviour;
 mod bindings;
+mod called;
 mod command;
 mod containers;
+mod dynamic;
 mod erroneous;
 mod exports;
 mod fortran;

@@ -132,16 +132,15 @@ fn arguments_input_and_status_pass_through() {
 }
 
 #[test]
-fn spawned_children_get_the_front_too() {
+fn open_mpi_s_own_list_of_variables_is_kept() {
     let openmpi = backend("openmpi4");
-    openmpi.run("", &program("mpich4", "process.c")).arg("spawn").passes_on(openmpi);
-    let mpich = backend("mpich5");
-    mpich.run("", &program("openmpi4", "process.c")).arg("spawn").passes_on(mpich);
+    let job = openmpi.run("", &program("mpich4", "process.c")).args(["system", "echo $LISTED"]);
+    assert_eq!(job.env("OMPI_MCA_mca_base_env_list", "LISTED=1").passes_on(openmpi), "1\n");
 }
 
 #[test]
 fn one_job_mixes_all_three_fronts() {
-    for backend in ["mpich4", "openmpi4"].map(backend) {
+    on_each_backend(|backend| {
         let mut job = Job::new(backend.path("mpiexec")).for_mpi();
         for (position, builder) in ["standard", "mpich4", "openmpi4"].into_iter().enumerate() {
             job = job.args((position > 0).then_some(":")).args(["-n", "1"]);
@@ -152,5 +151,5 @@ fn one_job_mixes_all_three_fronts() {
             output.starts_with("ran on 3 ranks") && output.contains(backend.fact("release")),
             "{output}"
         );
-    }
+    });
 }

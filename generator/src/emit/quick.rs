@@ -63,7 +63,8 @@ fn stub(function: &Function) -> TokenStream {
                     quote!(if #condition { quick::take_status::<O, I>(&mut room, #name); }),
                 );
                 on_failure.extend(quote!(quick::salvage_status::<O, I>(&mut room, #name);));
-                quote!(quick::status::<O, I>(&mut room, #name))
+                let is_completion = function.is_completion();
+                quote!(quick::status::<O, I>(&mut room, #name, #is_completion))
             }
             _ => quote!(#name.cross()),
         });

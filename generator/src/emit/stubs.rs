@@ -53,7 +53,7 @@ fn stub(function: &Function) -> TokenStream {
     let mut body = Body::default();
     for param in &function.params {
         let argument = match param.kind.class {
-            Class::Status => status(param, &mut body),
+            Class::Status => status(function, param, &mut body),
             Class::String => string(function, param, &mut body),
             _ if !param.kind.is_translated() => unchanged(param),
             _ if param.is_array() => array(function, param, &mut body),
@@ -255,7 +255,7 @@ pub fn filled_if(param: &Param) -> TokenStream {
     quote!(*#flag != 0)
 }
 
-fn status(param: &Param, body: &mut Body) -> TokenStream {
+fn status(function: &Function, param: &Param, body: &mut Body) -> TokenStream {
     let (name, storage) = (ident(&param.name), storage(param));
     if param.direction != Direction::Out {
         body.prepare.extend(quote!(let mut #name = GivenStatus::<O, I>::new(#name);));
@@ -275,7 +275,8 @@ fn status(param: &Param, body: &mut Body) -> TokenStream {
                 false => quick::salvage_status::<O, I>(&mut #storage, #name),
             }
         });
-        return quote!(quick::status::<O, I>(&mut #storage, #name));
+        let is_completion = function.is_completion();
+        return quote!(quick::status::<O, I>(&mut #storage, #name, #is_completion));
     };
     let length = rust::length(length, attempt);
     let filled = param

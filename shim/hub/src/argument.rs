@@ -82,3 +82,7 @@ pub fn output<T: Default>(call: impl FnOnce(&mut T) -> Result) -> Result<T> {
     let mut value = T::default();
     call(&mut value).map(|()| value)
 }
+
+pub fn require(holds: bool, class: Code, cause: &str) -> Result {
+    if holds { Ok(()) } else { Err(Error::new(class, cause)) }
+}

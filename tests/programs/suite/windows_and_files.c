@@ -43,13 +43,18 @@ CASE(shared_memory_is_found_and_other_windows_may_be_asked) {
 #endif
 }
 
+static __attribute__((noinline)) void soil_the_stack(void) {
+    volatile char room[4096];
+    for (int i = 0; i < LENGTH(room); i++) room[i] = 1;
+}
+
 CASE(files_take_modes_views_and_seeks) {
     const int mode = MPI_MODE_CREATE | MPI_MODE_RDWR | MPI_MODE_DELETE_ON_CLOSE;
     char representation[MPI_MAX_DATAREP_STRING];
     MPI_File file;
     MPI_Datatype unit, pattern;
     MPI_Offset place;
-    MPI_Status status;
+    MPI_Status status = {0};
     int found, both[2];
     CHECK_CLASS(MPI_File_open(WORLD, "absent", MPI_MODE_RDONLY, MPI_INFO_NULL, &file), MPI_ERR_NO_SUCH_FILE);
     CHECK_EQUAL(MPI_File_open(WORLD, "data", mode, MPI_INFO_NULL, &file), MPI_SUCCESS);
@@ -66,7 +71,10 @@ CASE(files_take_modes_views_and_seeks) {
     MPI_File_sync(file), MPI_Barrier(WORLD), MPI_File_sync(file);
     MPI_File_seek(file, -1, MPI_SEEK_END);
     MPI_File_seek(file, -1, MPI_SEEK_CUR);
+    soil_the_stack();
     MPI_File_read(file, both, 2, MPI_INT, &status);
+    MPI_Test_cancelled(&status, &found);
+    CHECK(!found);
     MPI_Get_count(&status, MPI_INT, &found);
     CHECK(found == 2 && both[0] == 1 && both[1] == 0);
     MPI_File_close(&file);

@@ -98,8 +98,9 @@ fn argument(function: &Function, param: &Param, form: Form, steps: &mut Steps) -
             let position = position.filter(|_| function.param("extra_state").is_some()).into_iter();
             quote!(callbacks::#adapter(#name #(, #position)*))
         }
-        // Only a scatter receives in place, and the vendors' bindings look for that nowhere else.
-        "collective_buffer" if !is_input && !function.name.to_lowercase().contains("scatter") => {
+        // Where a call may receive in place, its count depends on that. The vendors' bindings look
+        // for it nowhere else.
+        "collective_buffer" if !is_input && !function.depends_on(param) => {
             quote!(Raw::new(sentinels::buffer::<O>(#name).addr()))
         }
         "collective_buffer" | "attached_buffer" | "weights" => {

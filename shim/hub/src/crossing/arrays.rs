@@ -92,6 +92,8 @@ pub struct OutputArray<O: Side, I: Side, V: Value> {
 }
 
 impl<O: Side, I: Side, V: Value> OutputArray<O, I, V> {
+    /// `length` is `None` for a spawn's error codes away from the root, which alone knows how many there
+    /// are. The backend writes those in place, since success is 0 in every ABI.
     pub fn new(
         outer: *mut Raw<O, V>,
         length: Option<usize>,
@@ -101,7 +103,7 @@ impl<O: Side, I: Side, V: Value> OutputArray<O, I, V> {
             Some(length) => {
                 Self { outer, inner: storage.filled(length, Raw::UNWRITTEN).as_mut_ptr(), length }
             }
-            None => Self { outer, inner: null_mut(), length: 0 },
+            None => Self { outer, inner: outer.cast(), length: 0 },
         }
     }
 

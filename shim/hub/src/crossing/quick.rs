@@ -77,8 +77,12 @@ impl<O: Side, I: Side> GivenRequest<O, I> {
 type Room<I> = MaybeUninit<StatusOn<I>>;
 
 #[inline(always)]
-pub fn status<O: Side, I: Side>(room: &mut Room<I>, outer: *mut StatusOn<O>) -> *mut StatusOn<I> {
-    if is_ignored::<O>(outer) { ignore::<I>() } else { mark_unwritten::<I>(room) }
+pub fn status<O: Side, I: Side>(
+    room: &mut Room<I>,
+    outer: *mut StatusOn<O>,
+    is_completion: bool,
+) -> *mut StatusOn<I> {
+    if is_ignored::<O>(outer) { ignore::<I>() } else { mark_unwritten::<I>(room, is_completion) }
 }
 
 #[inline(always)]

@@ -35,12 +35,15 @@ const UNWRITTEN: u64 = envelope(i32::UNWRITTEN, -1);
 
 /// Sets no more than the library might read, or leave alone.
 #[inline(always)]
-pub(super) fn mark_unwritten<S: Side>(room: &mut MaybeUninit<StatusOn<S>>) -> *mut StatusOn<S> {
+pub(super) fn mark_unwritten<S: Side>(
+    room: &mut MaybeUninit<StatusOn<S>>,
+    is_completion: bool,
+) -> *mut StatusOn<S> {
     // SAFETY: a status is all integers, and these calls only write.
     let status = unsafe { &mut *room.as_mut_ptr() };
     if S::Abi::IS_STANDARD {
         *status = StatusOn::<S>::default();
-    } else if !S::Abi::WRITES_WHOLE_STATUS {
+    } else if !(is_completion && S::Abi::WRITES_WHOLE_STATUS) {
         status.set_extent(Extent::default());
     }
     status.set_envelope(UNWRITTEN);
@@ -117,7 +120,7 @@ impl<O: Side, I: Side> NewStatuses<O, I> {
         }
         let rooms = storage.take(length);
         for room in rooms.iter_mut().filter(|_| !I::Abi::WRITES_WHOLE_STATUS) {
-            mark_unwritten::<I>(room);
+            mark_unwritten::<I>(room, true);
         }
         let inner = rooms.as_mut_ptr().cast();
         Self { outer, inner }

@@ -2,7 +2,7 @@
 
 use super::recipe::Recipe;
 use super::{extent_of, span_of};
-use crate::argument::output;
+use crate::argument::{output, require};
 use crate::large::narrow;
 use crate::prelude::*;
 
@@ -20,10 +20,6 @@ const CHUNK: Count = 1 << 30;
 fn product(a: Count, b: Count) -> Result<Count> {
     let overflow = || Error::new(MPI_ERR_VALUE_TOO_LARGE, "the datatype exceeds the address space");
     a.checked_mul(b).ok_or_else(overflow)
-}
-
-fn require(holds: bool, class: Code, cause: &str) -> Result {
-    if holds { Ok(()) } else { Err(Error::new(class, cause)) }
 }
 
 impl Temporary {

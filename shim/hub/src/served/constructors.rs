@@ -1,5 +1,6 @@
 //! The datatype constructors. Each only writes down its recipe.
 
+use crate::argument::require;
 use crate::datatypes::Recipe;
 use crate::datatypes::records::construct;
 use crate::prelude::*;
@@ -89,10 +90,6 @@ pub fn type_create_struct<C: Number>(
 }
 
 /// Without any, MPICH reads past the end of the arrays.
-fn require_dimensions(dimensions: c_int) -> Result {
-    if dimensions > 0 { Ok(()) } else { Err(Error::new(MPI_ERR_ARG, "ndims is not positive")) }
-}
-
 pub fn type_create_subarray<C: Number>(
     dimensions: c_int,
     sizes: &[C],
@@ -102,7 +99,7 @@ pub fn type_create_subarray<C: Number>(
     old: Datatype,
     new: &mut Datatype,
 ) -> Result {
-    require_dimensions(dimensions)?;
+    require(dimensions > 0, MPI_ERR_ARG, "ndims is not positive")?;
     let recipe =
         Recipe::new::<C>(MPI_COMBINER_SUBARRAY, &[old]).with_integers([dimensions, order.0]);
     construct(recipe.with(sizes).with(subsizes).with(starts), new)
@@ -120,7 +117,7 @@ pub fn type_create_darray<C: Number>(
     old: Datatype,
     new: &mut Datatype,
 ) -> Result {
-    require_dimensions(dimensions)?;
+    require(dimensions > 0, MPI_ERR_ARG, "ndims is not positive")?;
     let recipe = Recipe::new::<C>(MPI_COMBINER_DARRAY, &[old])
         .with(sizes)
         .with_integers([size, rank, dimensions])

@@ -42,6 +42,7 @@ fn start(begin: impl FnOnce() -> Result<c_int>) -> Result {
     if let Some(launch) = &launch {
         launch.check_before_init(library()).unwrap_or_else(|error| stop(error));
     }
+    launcher::mark_as_rank();
     let size = begin()?;
     if let Some(launch) = &launch {
         launch.check_after_init(library(), size as u32).unwrap_or_else(|error| stop(error));
