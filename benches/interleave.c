@@ -30,10 +30,13 @@ int main(int argc, char **argv) {
         rank = FROM(builds[i], begin_patterns)(!strcmp(argv[3], "binding"));
     }
     for (int next = 5; next < argc; next += 2) {
-        for (int round = -2; round < atoi(argv[4]); round++) {
-            double times[2];
-            for (int turn = 0, i = round & 1; turn < 2; turn++, i = !i)
-                times[i] = timed(FROM(builds[i], find_pattern)(argv[next]), atol(argv[next + 1]));
+        for (int round = -1; round < atoi(argv[4]); round++) {
+            double times[2] = {0, 0};
+            /* Every other run is slower where it reverses a free list, so the order is A, B, B, A. */
+            for (int turn = 0; turn < 4; turn++) {
+                int i = (round & 1) ^ (turn == 1 || turn == 2);
+                times[i] += timed(FROM(builds[i], find_pattern)(argv[next]), atol(argv[next + 1])) / 2;
+            }
             if (rank == 0 && round >= 0) printf("%s %.2f %.2f\n", argv[next], times[0], times[1]);
         }
     }

@@ -29,3 +29,4 @@ stage env -u TEST_PREFIX scripts/test-packages.sh
 stage scripts/clusters.sh
 stage scripts/mpich-suite.sh --fortran
 stage scripts/mpich-suite.sh
+stage scripts/mpich-suite.sh --only spawn/ standard:mpich5 openmpi4:mpich5

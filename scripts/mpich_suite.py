@@ -2,6 +2,7 @@
 
 import argparse
 import fnmatch
+import hashlib
 import json
 import os
 import re
@@ -9,44 +10,16 @@ import subprocess
 import sys
 import tempfile
 from collections import Counter
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 
 from harness import ROOT, backend
+from mpich_testlist import Test, listed
 
 KNOWN_FAILURES = ROOT / "tests/mpich_suite_failures.txt"
 PAIRS = ["standard:mpich4", "standard:openmpi4", "standard:openmpi5"]
 PAIRS += ["mpich4:openmpi4", "openmpi4:mpich4"]
-MOST_RANKS = 4
-SECONDS = 20
-
-
-@dataclass(frozen=True)
-class Test:
-    name: str
-    ranks: int
-    arguments: tuple[str, ...]
-    must_abort: bool
-    shares_handler: bool = False
-
-
-def listed(build: Path, folder: Path) -> Iterator[Test]:
-    """Each program's first entry that needs no setting of MPICH's own and no large memory."""
-    seen = set()
-    listings = (tree / folder / "testlist" for tree in (build, build.parent / "source/mpi"))
-    for line in next((file.read_text() for file in listings if file.exists()), "").splitlines():
-        name, *words = line.split("#")[0].split() or [""]
-        if not name or name in seen or name == "impls":
-            continue
-        if (build / folder / name).is_dir():
-            yield from listed(build, folder / name)
-        elif not re.search(r"\b(env|xfail|mem|gpu)=|strict=false", line, re.IGNORECASE):
-            ranks = int(words[0]) if words and words[0].isdigit() else 2
-            arguments = tuple(word[4:] for word in words if word.startswith("arg="))
-            if ranks <= MOST_RANKS:
-                seen.add(name)
-                yield Test(str(folder / name), ranks, arguments, "resultTest=" in line)
+HANGS_AT_END = "reported no errors and did not end"
 
 
 class Suite:
@@ -54,6 +27,9 @@ class Suite:
         self.folder, self.prefix, self.log = folder, prefix, folder / "results"
         lines = self.log.read_text().splitlines() if self.log.exists() else []
         self.results: dict[str, str] = dict(json.loads(line) for line in lines)
+        # What ran through another build of ours says nothing of this one.
+        files = [prefix / "bin/anympi", *sorted(prefix.glob("lib/anympi/*/libmpi*.so"))]
+        self.build_id = hashlib.sha256(b"".join(map(Path.read_bytes, files))).hexdigest()[:12]
 
     def configured(self, builder: str) -> Path:
         build = self.folder / builder
@@ -66,6 +42,8 @@ class Suite:
             options = ["--enable-strictmpi", "--disable-cxx", "--disable-dependency-tracking"]
             options += ["--disable-maintainer-mode", "--disable-shared", "CFLAGS=-O0 -w"]
             options += [f"MPICC={cc}", f"MPIF77={fc}", f"MPIFC={fc}", "MPIEXEC=false"]
+            # Debian's would switch off the spawn tests, which other backends can run.
+            options += ["MPICHVERSION=/bin/true"]
             options += [f"FFLAGS={lenient}", f"FCFLAGS={lenient}"]
             build.mkdir(exist_ok=True)
             self.make(build, [self.folder / "source/mpi/configure", *options]).check_returncode()
@@ -102,12 +80,12 @@ class Suite:
             "timeout",
             "-k",
             "3",
-            str(SECONDS),
+            str(test.seconds),
             *command,
             f"./{program.name}",
             *test.arguments,
         ]
-        variables = {"PATH": f"{os.environ['PATH']}:."}
+        variables = test.variables | {"PATH": f"{os.environ['PATH']}:."}
         preloads = {"YIELDING": name == "mpich4", "WORLD_HANDLER": test.shares_handler}
         variables["LD_PRELOAD"] = ":".join(os.environ[it] for it in preloads if preloads[it])
         # Without this component, Open MPI 4.1 cannot make some kinds of window here.
@@ -115,6 +93,10 @@ class Suite:
             {"OMPI_MCA_osc": "sm,pt2pt"}
             if name == "openmpi4" and "threads" not in test.name
             else {}
+        )
+        # Over UCX, its port names are too long for its own buffer.
+        variables |= (
+            {"MPIR_CVAR_CH4_NETMOD": "ofi", "FI_PROVIDER": "tcp"} if name == "mpich5" else {}
         )
         # A file, since what a failed job leaves behind could keep a pipe open.
         with tempfile.TemporaryFile("w+", errors="replace") as output:
@@ -128,19 +110,17 @@ class Suite:
             )
             output.seek(0)
             text = output.read(20000)
+        is_content = "no errors" in text.lower()
+        is_clean = is_content and "errors" not in text.lower().replace("no errors", "")
         if status in (124, 137):
-            return "timed out"
-        has_passed = (
-            status == 0
-            and "no errors" in text.lower()
-            and "errors" not in text.lower().replace("no errors", "")
-        )
-        if (status != 0 or "no errors" in text.lower()) if test.must_abort else has_passed:
+            return HANGS_AT_END if is_clean else "timed out"
+        if (status != 0 or is_content) if test.must_abort else (status == 0 and is_clean):
             return "passed"
         return f"status {status}: {' '.join(text.split())[:300]}"
 
     def result(self, test: Test, builder: str, name: str, retry: bool = False) -> str:
         key = f"{builder}:{name} {test.name}{' with a shared handler' * test.shares_handler}"
+        key += f" through {self.build_id}" * (builder != name)
         if key not in self.results or (retry and self.results[key] != "passed"):
             self.build(builder, [test])
             self.results[key] = self.launch(test, builder, name, natively=builder == name)
@@ -162,11 +142,14 @@ def verdict(suite: Suite, test: Test, pair: str, retry: bool) -> str:
     if result == "not built" and builder != "standard":
         return "needs more than its vendor has"
     # A program may also rely on the vendor that it was built for. One that a backend cannot build
-    # tests a fill-in, and so has no excuse.
-    oracles = [name] if builder == "standard" else [name, builder]
+    # tests a fill-in, and so has no excuse. Nor is it one that Debian's MPICH cannot spawn.
+    is_unable = builder == "mpich4" and "spawn/" in test.name
+    oracles = [name] if builder == "standard" or is_unable else [name, builder]
     excuses = {suite.result(test, oracle, oracle) for oracle in oracles} - {"passed"}
-    if excuses - {"not built"} or result in excuses:
-        return "fails natively"
+    if result == HANGS_AT_END and result in excuses:
+        return f"{result}, as natively"
+    if excuses - {"not built", HANGS_AT_END} or result in excuses:
+        return "times out natively" if excuses == {"timed out"} else "fails natively"
     if builder == "standard" and re.search("(?i)abort|fatal", result) and not is_known:
         result = suite.result(replace(test, shares_handler=True), builder, name, retry)
         if result == "passed":

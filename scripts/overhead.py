@@ -9,28 +9,34 @@ from pathlib import Path
 from harness import ROOT, backend
 
 PREFIX, WORK = map(Path, sys.argv[1:])
-# The front, what builds for it, and the backend. Native against itself shows the noise.
-ROUTES: list[tuple[str | None, str, str]] = [
-    (None, "openmpi4", "openmpi4"),
-    ("standard", "standard", "mpich4"),
-    ("standard", "standard", "openmpi4"),
-    ("openmpi", "openmpi4", "mpich4"),
-    ("mpich", "mpich4", "openmpi4"),
-]
+# By the column's title: the front, the build of the programs, and the backend.
+Routes = dict[str, tuple[str | None, str, str]]
+FRONTS: Routes = {
+    "standard over mpich4": ("standard", "standard", "mpich4"),
+    "standard over openmpi4": ("standard", "standard", "openmpi4"),
+    "standard over mpich5": ("standard", "standard", "mpich5"),
+    "openmpi over mpich4": ("openmpi", "openmpi4", "mpich4"),
+    "mpich over openmpi4": ("mpich", "mpich4", "openmpi4"),
+}
+REFERENCES: Routes = {
+    "nothing over openmpi4": (None, "openmpi4", "openmpi4"),
+    "a bare wrapper over openmpi4": (None, "bare", "openmpi4"),
+    "MPICH 5's own standard ABI": (None, "mpich5-abi", "mpich5"),
+}
 # The title, the pattern, its iterations per round, and how it is compared with native.
 PATTERNS = [
-    ("8-byte ping-pong, time", "ping_pong", 2000, "time"),
-    ("8-byte allreduce, time", "allreduce_pair", 2000, "time"),
-    ("8-byte message rate", "message_rate", 100, "rate"),
-    ("the same with 2 threads", "message_rate_2_threads", 100, "rate"),
+    ("8-byte ping-pong, time", "ping_pong", 1000, "time"),
+    ("8-byte allreduce, time", "allreduce_pair", 1000, "time"),
+    ("8-byte message rate", "message_rate", 50, "rate"),
+    ("the same with 2 threads", "message_rate_2_threads", 50, "rate"),
     ("bandwidth at 1 MB", "megabyte", 10, "rate"),
-    ("`MPI_Testany` of 1,000, time", "testany_1000", 500, "time"),
+    ("`MPI_Testany` of 1,000, time", "testany_1000", 200, "time"),
     ("user reduction, ns more", "user_reduction", 20000, "more"),
-    ("`MPI_Waitall` of 10, ns more per request", "waitall_10", 100000, "more"),
-    ("of 1,000, ns more", "waitall_1000", 100000, "more"),
+    ("`MPI_Waitall` of 10, ns more per request", "waitall_10", 20000, "more"),
+    ("of 1,000, ns more", "waitall_1000", 20000, "more"),
     ("of 100,000, ns more", "waitall_100000", 100000, "more"),
 ]
-LAUNCHES = 11
+LAUNCHES = 15
 Samples = dict[str, list[float]]
 
 
@@ -40,26 +46,37 @@ def launch(name: str, front: str | None, *command: str | Path) -> str:
     return subprocess.check_output(["timeout", "600", *launcher, *command], text=True)
 
 
+def rounds(front: str | None, name: str, builds: list[str], *job: str) -> list[list[float]]:
+    """For each round, the times of the two builds."""
+    files = [WORK / f"patterns-{builds[0]}.so", WORK / f"native-{builds[1]}.so"]
+    said = launch(name, front, WORK / "interleave", *files, *job)
+    return [list(map(float, line.split()[1:])) for line in said.splitlines()]
+
+
 def interleaved(front: str | None, builder: str, name: str) -> Samples:
     """A sample is one launch's median, since its layout in memory biases all its rounds."""
     samples: Samples = defaultdict(list)
-    builds = [WORK / f"patterns-{builder}.so", WORK / f"native-{name}.so"]
     for title, pattern, iterations, way in PATTERNS * LAUNCHES:
         manner = "binding" if "threads" in pattern else "plain"
-        rounds = 5 if "threads" in pattern or "waitall" in pattern else 41
-        job = [WORK / "interleave", *builds, manner, rounds, pattern, iterations]
-        compared = []
-        for line in launch(name, front, *map(str, job)).splitlines():
-            ours, native = map(float, line.split()[1:])
-            ways = {"time": ours / native, "rate": native / ours, "more": ours - native}
-            compared.append(ways[way])
-        samples[title].append(statistics.median(compared))
+        count = 4 if "threads" in pattern or "100000" in pattern else 20
+        job = [manner, str(count), pattern, str(iterations)]
+        if builder == "mpich5-abi":
+            # That is a whole library, which cannot share a process with the classic one.
+            apart = [rounds(front, name, [build, build], *job) for build in (builder, name)]
+            pairs = [[min(map(min, times)) for times in apart]]
+        else:
+            pairs = rounds(front, name, [builder, name], *job)
+        ways = (
+            {"time": ours / native, "rate": native / ours, "more": ours - native}
+            for ours, native in pairs
+        )
+        samples[title].append(statistics.median(compared[way] for compared in ways))
     return samples
 
 
 def whole_programs(front: str | None, builder: str, name: str) -> Samples:
     samples: Samples = defaultdict(list)
-    for _ in range(41):
+    for _ in range(101):
         ours = launch(name, front, WORK / f"startup-{builder}").split()
         native = launch(name, None, WORK / f"startup-{name}").split()
         samples["start-up, ms more"].append(float(ours[0]) - float(native[0]))
@@ -110,14 +127,19 @@ def draw(table: str) -> str:
     return "\n".join([f'{head} font-size="12">', *parts, "</svg>\n"])
 
 
-def main() -> None:
-    (ROOT / "docs/overhead.svg").write_text(draw((WORK / "instructions").read_text()))
-    columns = [interleaved(*route) | whole_programs(*route) for route in ROUTES]
-    routes = (f"{front or 'no front'} over {name} |" for front, _, name in ROUTES)
-    print("\n| median (quartiles) |", *routes)
+def print_table(routes: Routes) -> None:
+    columns = [interleaved(*route) | whole_programs(*route) for route in routes.values()]
+    print("\n| median (quartiles) |", *(f"{title} |" for title in routes))
+    print("|---" * (1 + len(routes)) + "|")
     for title in columns[0]:
         digits = 1 if "more" in title else 3
         print(f"| {title} |", *(f"{spread(column[title], digits)} |" for column in columns))
+
+
+def main() -> None:
+    (ROOT / "docs/overhead.svg").write_text(draw((WORK / "instructions").read_text()))
+    print_table(FRONTS)
+    print_table(REFERENCES)
     print(f"\nLAMMPS through the Open MPI front over Open MPI, time: {spread(lammps())}")
 
 

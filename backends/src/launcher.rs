@@ -105,8 +105,12 @@ fn ancestors() -> impl Iterator<Item = (u32, PathBuf)> {
         // The fields after the name, which may itself hold any character, are state and parent.
         String::from_utf8_lossy(&status).rsplit_once(") ")?.1.split(' ').nth(1)?.parse().ok()
     };
-    std::iter::successors(Some(std::os::unix::process::parent_id()), parent_of).map(|process| {
-        (process, std::fs::read_link(format!("/proc/{process}/exe")).unwrap_or_default())
+    // The search mostly ends at the parent, so nothing is read ahead.
+    let mut last = None;
+    std::iter::from_fn(move || {
+        let process = last.as_ref().map_or(Some(std::os::unix::process::parent_id()), parent_of)?;
+        last = Some(process);
+        Some((process, std::fs::read_link(format!("/proc/{process}/exe")).unwrap_or_default()))
     })
 }
 

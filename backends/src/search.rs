@@ -182,7 +182,9 @@ pub fn is_program(path: &Path) -> bool {
     path.metadata().is_ok_and(|file| file.is_file() && file.permissions().mode() & 0o111 != 0)
 }
 
-/// The prefix above `lib/anympi/FRONT/`, when this code is part of a front.
-pub fn prefix_of_front() -> PathBuf {
-    rebind::Image::own().path().ancestors().nth(4).unwrap_or("/".as_ref()).into()
+/// The prefix above `lib/anympi/FRONT/`, when this code is part of a front that lies there.
+pub fn prefix_of_front() -> Option<PathBuf> {
+    let folder = rebind::Image::own().path().parent()?.canonicalize().ok()?;
+    let fronts = folder.parent().filter(|fronts| fronts.ends_with("lib/anympi"))?;
+    fronts.ancestors().nth(2).map(PathBuf::from)
 }

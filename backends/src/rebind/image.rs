@@ -151,7 +151,9 @@ impl Image {
             let name = CStr::from_bytes_until_nul(start).ok()?.into();
             Some(Reference { name, slot: self.base + relocation.offset, addend: relocation.addend })
         };
-        let of_kinds = data.iter().chain(calls).filter(|it| kinds.contains(&it.kind));
+        // The relocations that name no symbol come first.
+        let unnamed = self.values(elf::DT_RELACOUNT).next().unwrap_or(0);
+        let of_kinds = data.iter().skip(unnamed).chain(calls).filter(|it| kinds.contains(&it.kind));
         of_kinds.filter_map(reference).collect()
     }
 

@@ -101,8 +101,8 @@ fn open(manner: &Manner, log: Log) -> Result<Library, Error> {
     crate::datatypes::choose_rule(manner.extents)?;
     neighbours::refuse_other_abis(manner.family)?;
     let setting = settings::value("ANYMPI_BACKEND");
-    let choice =
-        search::choose(setting.as_deref(), "ANYMPI_BACKEND", &search::prefix_of_front(), log)?;
+    let home = search::prefix_of_front().unwrap_or("/".into());
+    let choice = search::choose(setting.as_deref(), "ANYMPI_BACKEND", &home, log)?;
     OPENING.set(Some(choice.clone()));
     let library = Library::load(&choice);
     OPENING.set(None);

@@ -230,12 +230,15 @@ fn pair(
     partner
 }
 
-pub fn read_headers() -> Result {
+/// A probe passes over the data of all the headers before, so reading ahead would take quadratic time.
+pub fn read_headers_until(is_done: impl Fn() -> bool) -> Result {
     let Ok(world) = hidden::world() else { return Ok(()) };
     let (mut unmatched, mut status, tag) = (UNMATCHED.lock(), Status::EMPTY, hidden::HEADER_TAG);
     // SAFETY: the status is a real one, and the buffer holds a header.
     unsafe {
-        while output(|flag| BACKEND.iprobe(MPI_ANY_SOURCE, tag, world, flag, &mut status))? != 0 {
+        while !is_done()
+            && output(|flag| BACKEND.iprobe(MPI_ANY_SOURCE, tag, world, flag, &mut status))? != 0
+        {
             let mut header = Header::default();
             let (data, count) = (header.as_mut_ptr().cast(), header.len() as c_int);
             BACKEND.recv(data, count, MPI_UINT64_T, status.source, tag, world, null_mut())?;
@@ -255,7 +258,7 @@ struct Receiver {
 impl Receiver {
     fn post_if_matched(&mut self) -> Result {
         if self.tag.get().is_none() {
-            read_headers()?;
+            read_headers_until(|| self.tag.get().is_some())?;
         }
         if let Some(&tag) = self.tag.get() {
             let Transfer { data, count, datatype, peer, .. } = self.transfer;
@@ -296,7 +299,6 @@ pub fn precv_init(
     new: &mut Request,
 ) -> Result {
     let transfer = Transfer::new(data, partitions, count, datatype, (source, tag), comm)?;
-    read_headers().map_err(Error::unseen)?;
     let tag = match transfer.peer {
         MPI_PROC_NULL => Arc::new(tag.into()),
         peer => pair(&mut UNMATCHED.lock(), (peer, identity::of(comm)?, tag.0 as u64), false),

@@ -121,7 +121,7 @@ fn delete_attributes_of_self() -> Result {
 }
 
 fn end_world() -> Result {
-    partitioned::read_headers()?;
+    partitioned::read_headers_until(|| false)?;
     buffered::flush_all()?;
     handlers::free_stand_ins();
     let result = BACKEND.finalize();

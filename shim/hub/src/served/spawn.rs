@@ -42,7 +42,7 @@ fn locate(command: &CStr, hints: Info) -> Option<PathBuf> {
 /// Our command, up to the program's arguments.
 fn detour(command: &CStr, hints: Info) -> Option<Vec<CString>> {
     let family = crate::start::manner().family;
-    let anympi = std::path::absolute(search::prefix_of_front().join("bin/anympi")).ok()?;
+    let anympi = search::prefix_of_front()?.join("bin/anympi");
     // A program for the standard ABI finds its front, and the launcher's MPI, by itself.
     if (family == Family::Standard && settings::all().next().is_none())
         || !search::is_program(&anympi)
