@@ -40,6 +40,6 @@ int main(int argc, char **argv) {
             if (rank == 0 && round >= 0) printf("%s %.2f %.2f\n", argv[next], times[0], times[1]);
         }
     }
-    FROM(builds[0], end_patterns)();
+    for (int i = 1; i >= 0; i--) FROM(builds[i], end_patterns)();
     return 0;
 }

@@ -9,10 +9,11 @@
 enum { HALF = 32, WINDOW = 2 * HALF, LONGEST = 100000, MEGABYTE = 1 << 20 };
 
 static MPI_Comm alone, lanes[2];
+static MPI_Datatype two_ints;
 static MPI_Op own_sum;
 static MPI_Request requests[LONGEST];
 static MPI_Status statuses[LONGEST];
-static int own_rank, source[2] = {5, 5}, sink[HALF];
+static int was_initialized, own_rank, source[2] = {5, 5}, sink[HALF];
 
 /* On one rank. */
 
@@ -29,11 +30,8 @@ static int send(long n) {
 }
 
 static int send_user(long n) {
-    MPI_Datatype two_ints;
     int failed = 0;
-    MPI_Type_contiguous(2, MPI_INT, &two_ints), MPI_Type_commit(&two_ints);
     for (; n > 0; n--) failed |= MPI_Send(source, 1, two_ints, MPI_PROC_NULL, 0, alone);
-    MPI_Type_free(&two_ints);
     return !failed;
 }
 
@@ -165,15 +163,17 @@ pattern *find_pattern(const char *name) {
 }
 
 int begin_patterns(int as_binding) {
-    int is_initialized, provided;
-    MPI_Initialized(&is_initialized);
-    if (!is_initialized)
+    int provided;
+    MPI_Initialized(&was_initialized);
+    if (!was_initialized)
         MPI_Init_thread(NULL, NULL, as_binding ? MPI_THREAD_MULTIPLE : MPI_THREAD_SINGLE, &provided);
     if (as_binding) MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN);
     if (as_binding) MPI_Comm_set_errhandler(MPI_COMM_SELF, MPI_ERRORS_RETURN);
     MPI_Comm_rank(MPI_COMM_WORLD, &own_rank);
     MPI_Comm_dup(MPI_COMM_SELF, &alone);
     for (int i = 0; i < 2; i++) MPI_Comm_dup(MPI_COMM_WORLD, lanes + i);
+    MPI_Type_contiguous(2, MPI_INT, &two_ints);
+    MPI_Type_commit(&two_ints);
     MPI_Op_create(add, 1, &own_sum);
 #if MPI_VERSION >= 4
     /* A fill-in that has finished must leave no cost behind. */
@@ -183,4 +183,7 @@ int begin_patterns(int as_binding) {
     return own_rank;
 }
 
-void end_patterns(void) { MPI_Finalize(); }
+void end_patterns(void) {
+    MPI_Type_free(&two_ints);
+    if (!was_initialized) MPI_Finalize();
+}

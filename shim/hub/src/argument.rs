@@ -86,3 +86,11 @@ pub fn output<T: Default>(call: impl FnOnce(&mut T) -> Result) -> Result<T> {
 pub fn require(holds: bool, class: Code, cause: &str) -> Result {
     if holds { Ok(()) } else { Err(Error::new(class, cause)) }
 }
+
+pub fn require_member(group: Group, rank: Rank) -> Result {
+    let size = output(|size| BACKEND.group_size(group, size))?;
+    match (0..size).contains(&rank.0) {
+        true => Ok(()),
+        false => Err(Error::new(MPI_ERR_RANK, format!("there is no rank {}", rank.0))),
+    }
+}

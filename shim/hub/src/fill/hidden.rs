@@ -76,9 +76,7 @@ pub fn world_ranks(group: Group, ranks: &[Rank]) -> Result<Vec<Rank>> {
 }
 
 pub fn world_rank(group: Group, rank: Rank) -> Result<Rank> {
-    if !(0..output(|size| BACKEND.group_size(group, size))?).contains(&rank.0) {
-        return Err(Error::new(MPI_ERR_RANK, format!("there is no rank {}", rank.0)));
-    }
+    crate::argument::require_member(group, rank)?;
     match world_ranks(group, &[rank])?[0] {
         Rank(MPI_UNDEFINED) => {
             let cause = "the backend lacks this, and the fill-in reaches only MPI_COMM_WORLD";

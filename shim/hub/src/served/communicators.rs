@@ -1,5 +1,6 @@
 //! Making and freeing communicators.
 
+use crate::argument::{output, require_member};
 use crate::errors::handlers::for_backend;
 use crate::fill::{buffered, identity};
 use crate::own::{info, pins};
@@ -61,7 +62,7 @@ pub fn comm_split_type(
         (Some(_), _) if has(Function::SessionInit) => MPI_COMM_TYPE_HW_GUIDED,
         (_, Some(set)) if set == c"mpi://WORLD" => return BACKEND.comm_split(comm, 0, key, new),
         (_, Some(set)) if set == c"mpi://SELF" => {
-            let rank = crate::argument::output(|rank| BACKEND.comm_rank(comm, rank))?;
+            let rank = output(|rank| BACKEND.comm_rank(comm, rank))?;
             return BACKEND.comm_split(comm, rank, key, new);
         }
         _ => SplitType(MPI_UNDEFINED),
@@ -90,6 +91,11 @@ pub fn intercomm_create_from_groups(
     errhandler: Errhandler,
     new: &mut Comm,
 ) -> Result {
+    // MPICH would read past the end of the group.
+    let are_made = !local.is_predefined() && !remote.is_predefined();
+    if are_made && output(|rank| BACKEND.group_rank(local, rank))? == local_leader.0 {
+        require_member(remote, remote_leader)?;
+    }
     let (tag, errhandler) = (shortened(tag), for_backend(HandleKind::Comm, errhandler)?);
     BACKEND.intercomm_create_from_groups(
         local,

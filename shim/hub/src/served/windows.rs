@@ -28,10 +28,8 @@ pub fn win_shared_query<Unit: Number>(
     let wide = if shares_nothing(window)? {
         let group =
             crate::fill::hidden::Members(output(|group| BACKEND.win_get_group(window, group))?);
-        if rank != MPI_PROC_NULL
-            && !(0..output(|size| BACKEND.group_size(group.0, size))?).contains(&rank.0)
-        {
-            return Err(Error::new(MPI_ERR_RANK, format!("there is no rank {}", rank.0)));
+        if rank != MPI_PROC_NULL {
+            crate::argument::require_member(group.0, rank)?;
         }
         (*size, *base) = (0, null_mut());
         1
