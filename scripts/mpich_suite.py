@@ -150,7 +150,7 @@ def verdict(suite: Suite, test: Test, pair: str, retry: bool) -> str:
         return f"{result}, as natively"
     if excuses - {"not built", HANGS_AT_END} or result in excuses:
         return "times out natively" if excuses == {"timed out"} else "fails natively"
-    if builder == "standard" and re.search("(?i)abort|fatal", result) and not is_known:
+    if builder == "standard" and result.startswith("status") and not is_known:
         result = suite.result(replace(test, shares_handler=True), builder, name, retry)
         if result == "passed":
             return "passed with MPI_COMM_WORLD's handler on MPI_COMM_SELF"
@@ -164,7 +164,7 @@ def main() -> int:
     parser.add_argument("--fortran", action="store_true", help="run the Fortran programs")
     parser.add_argument("--every", type=int, default=1, help="run a sample")
     parser.add_argument("--only", default="", help="a regular expression for the names to run")
-    parser.add_argument("--retry", action="store_true", help="run what has failed through us again")
+    parser.add_argument("--retry", action="store_true", help="run the unexpected failures again")
     parser.add_argument("pairs", nargs="*", metavar="BUILDER:BACKEND")
     options = parser.parse_args()
     suite, has_surprise = Suite(options.suite, options.prefix), False
@@ -179,7 +179,9 @@ def main() -> int:
         suite.build(builder, tests)
         counts: Counter[str] = Counter()
         for position, test in enumerate(tests, 1):
-            found = verdict(suite, test, pair, options.retry)
+            found = verdict(suite, test, pair, retry=False)
+            if options.retry and found.startswith("UNEXPECTED failure"):
+                found = verdict(suite, test, pair, retry=True)
             counts[found.split(":")[0]] += 1
             print(f"[{position}/{len(tests)}] {pair} {test.name}: {found}", flush=True)
         print(f"{pair}: {dict(counts)}", flush=True)
