@@ -89,7 +89,7 @@ pub fn type_create_struct<C: Number>(
     construct(recipe.with(&[count]).with(lengths).with(places), new)
 }
 
-/// Without any, MPICH reads past the end of the arrays.
+/// With no dimensions, MPICH would read past the end of the arrays, here and in a darray.
 pub fn type_create_subarray<C: Number>(
     dimensions: c_int,
     sizes: &[C],
