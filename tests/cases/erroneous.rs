@@ -13,6 +13,9 @@ use std::fmt::Write;
 const ELSEWHERE: [&str; 5] =
     ["MPI_Abort", "MPI_Finalize", "MPI_Init", "MPI_Init_thread", "MPI_Comm_spawn"];
 
+/// A handle of the wrong kind for nearly every parameter.
+const STRANGER: &str = "(intptr_t)MPI_MESSAGE_NO_PROC";
+
 fn object(param: &Param) -> String {
     param.kind.rust.to_lowercase()
 }
@@ -39,7 +42,8 @@ fn valid(spec: &Spec, param: &Param, position: usize) -> String {
     }
 }
 
-fn wrong(param: &Param) -> Vec<String> {
+/// A handle of MPICH's tells its kind. Open MPI would read any object as a group, with any outcome.
+fn wrong(param: &Param, has_kinds: bool) -> Vec<String> {
     let null_handle = format!("MPI_{}_NULL", object(param).to_uppercase());
     let values: &[&str] = match param.kind.name.as_str() {
         _ if param.kind.class == Class::Callback => &["null"],
@@ -62,11 +66,13 @@ fn wrong(param: &Param) -> Vec<String> {
         _ if param.kind.class == Class::Constant => &["-9"],
         _ => &[],
     };
-    values.iter().map(|&value| value.into()).collect()
+    let is_marked = param.kind.is_handle() && param.is_by_value() && !param.is("file");
+    let of_other_kind = (has_kinds && is_marked).then(|| format!("({}){STRANGER}", param.kind.c));
+    values.iter().map(|&value| value.into()).chain(of_other_kind).collect()
 }
 
 /// The name of each case, and its call.
-fn cases(spec: &Spec, function: &Function) -> Vec<(String, String)> {
+fn cases(spec: &Spec, function: &Function, has_kinds: bool) -> Vec<(String, String)> {
     let call = |wrong: Option<(usize, &str)>| {
         let argument = |(position, param)| match wrong {
             Some((at, value)) if at == position => value.into(),
@@ -83,7 +89,8 @@ fn cases(spec: &Spec, function: &Function) -> Vec<(String, String)> {
     for (position, param) in function.params.iter().enumerate().filter(|_| function.returns_code())
     {
         let is_safe = param.is("comm") || param.is("string") && function.error_object().is_none();
-        for value in wrong(param).into_iter().take(if !talks { 3 } else { is_safe.into() }) {
+        let most = if talks { is_safe.into() } else { usize::MAX };
+        for value in wrong(param, has_kinds).into_iter().take(most) {
             let name =
                 format!("{} {}={}", function.name, param.name, value.split(',').next().unwrap());
             all.push((name, call(Some((position, &value)))));
@@ -94,7 +101,7 @@ fn cases(spec: &Spec, function: &Function) -> Vec<(String, String)> {
 
 fn outcomes(builder: &str, on: &Backend) -> BTreeMap<String, String> {
     let declared = (builder != "standard").then(|| words_of_header(backend(builder)));
-    let spec = spec();
+    let (spec, has_kinds) = (spec(), builder == "mpich4" || on.name == "mpich4");
     let mut functions = spec.functions.clone();
     functions
         .retain(|function| !function.traits.vendor && !ELSEWHERE.contains(&function.name.as_str()));
@@ -104,7 +111,7 @@ fn outcomes(builder: &str, on: &Backend) -> BTreeMap<String, String> {
     let (mut code, mut main) =
         (format!("#include \"{}/tests/programs/erroneous.h\"\n", root().display()), String::new());
     for (number, (name, call)) in
-        functions.iter().flat_map(|function| cases(&spec, function)).enumerate()
+        functions.iter().flat_map(|function| cases(&spec, function, has_kinds)).enumerate()
     {
         writeln!(code, "static int case{number}(void) {{ return {call}; }}").unwrap();
         writeln!(main, "attempt(\"{name}\", case{number});").unwrap();
@@ -151,6 +158,12 @@ fn errors_stay_errors(name: &str, other: &str, spawning: &str) {
                 Some("fails") => end == "fails",
                 Some("succeeds") if !case.contains(' ') => end == "succeeds",
                 None if !case.contains(' ') => end != "crashes",
+                // The MPICH front sees the kind, so it may do no worse than with the null handle.
+                None if builder == "mpich4" && case.ends_with(STRANGER) && end == "crashes" => {
+                    let (start, cast) = case.split_once("=(").unwrap();
+                    let kind = cast.split_once(')').unwrap().0.to_uppercase();
+                    ours[&format!("{start}={kind}_NULL")] == *end
+                }
                 _ => true,
             };
             worse.extend(

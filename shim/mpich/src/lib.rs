@@ -56,6 +56,18 @@ fn encode(kind: HandleKind, canonical: usize, index: impl FnOnce(Key) -> usize) 
     }
 }
 
+/// Stands for a handle that is freed or of another kind. Open MPI looks into some objects before it
+/// checks for a null pointer.
+#[inline(always)]
+fn invalid(kind: HandleKind) -> usize {
+    match kind {
+        HandleKind::Comm | HandleKind::Datatype | HandleKind::Group | HandleKind::Op => kind.null(),
+        // MPI_INFO_NULL is no error. This is negative like the hub's own objects, and is none of them.
+        HandleKind::Info => usize::MAX,
+        _ => 0,
+    }
+}
+
 #[cold]
 #[inline(never)]
 fn adopt_slowly(kind: HandleKind, canonical: usize) -> usize {
@@ -76,16 +88,11 @@ impl Side for ThisFront {
             && let Some(canonical) =
                 table::get((word as u32).wrapping_sub(first_in_table(kind) as u32))
         {
-            // Open MPI looks into a datatype before it checks for a null pointer.
-            return if kind == HandleKind::Datatype && canonical == 0 {
-                kind.null()
-            } else {
-                canonical
-            };
+            return if canonical == 0 { invalid(kind) } else { canonical };
         }
         PREDEFINED
             .find(kind, word)
-            .unwrap_or_else(|| if passes_as_it_is(kind, word) { word } else { 0 })
+            .unwrap_or_else(|| if passes_as_it_is(kind, word) { word } else { invalid(kind) })
     }
 
     #[inline(always)]
