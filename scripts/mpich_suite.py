@@ -22,14 +22,22 @@ PAIRS += ["mpich4:openmpi4", "openmpi4:mpich4"]
 HANGS_AT_END = "reported no errors and did not end"
 
 
+def front_for(builder: str) -> str:
+    return builder if builder == "standard" else backend(builder)["family"]
+
+
+def digest(front: Path) -> str:
+    files = [front.parents[2] / "bin/anympi", *sorted(front.glob("libmpi*.so"))]
+    return hashlib.sha256(b"".join(map(Path.read_bytes, files))).hexdigest()[:12]
+
+
 class Suite:
     def __init__(self, folder: Path, prefix: Path) -> None:
         self.folder, self.prefix, self.log = folder, prefix, folder / "results"
         lines = self.log.read_text().splitlines() if self.log.exists() else []
         self.results: dict[str, str] = dict(json.loads(line) for line in lines)
-        # What ran through another build of ours says nothing of this one.
-        files = [prefix / "bin/anympi", *sorted(prefix.glob("lib/anympi/*/libmpi*.so"))]
-        self.build_id = hashlib.sha256(b"".join(map(Path.read_bytes, files))).hexdigest()[:12]
+        # What ran through another build of a front says nothing of this one.
+        self.builds = {front.name: digest(front) for front in prefix.glob("lib/anympi/*")}
 
     def configured(self, builder: str) -> Path:
         build = self.folder / builder
@@ -73,9 +81,8 @@ class Suite:
             return "not built"
         command = [facts["mpiexec"], "-n", str(test.ranks)]
         if not natively:
-            front = builder if builder == "standard" else backend(builder)["family"]
             command = [str(self.prefix / "bin/anympi"), "run", "-n", str(test.ranks)]
-            command += ["--mpi", facts["library"], "--abi", front]
+            command += ["--mpi", facts["library"], "--abi", front_for(builder)]
         command = [
             "timeout",
             "-k",
@@ -120,7 +127,7 @@ class Suite:
 
     def result(self, test: Test, builder: str, name: str, retry: bool = False) -> str:
         key = f"{builder}:{name} {test.name}{' with a shared handler' * test.shares_handler}"
-        key += f" through {self.build_id}" * (builder != name)
+        key += f" through {self.builds[front_for(builder)]}" * (builder != name)
         if key not in self.results or (retry and self.results[key] != "passed"):
             self.build(builder, [test])
             self.results[key] = self.launch(test, builder, name, natively=builder == name)

@@ -1,6 +1,5 @@
 """Reads the lists in which MPICH's test suite says how to run its programs."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -41,7 +40,7 @@ def lines(build: Path, folder: Path) -> Iterator[str]:
 
 
 def listed(build: Path, folder: Path) -> Iterator[Test]:
-    """Each program's first run that has few enough ranks, and keeps to the standard."""
+    """Each program's first run that has few enough ranks."""
     seen = set()
     for line in lines(build, folder):
         name, *words = line.split("#")[0].split() or [""]
@@ -51,6 +50,6 @@ def listed(build: Path, folder: Path) -> Iterator[Test]:
         if (build / folder / name).is_dir():
             seen.add(name)
             yield from listed(build, folder / name)
-        elif test.ranks <= MOST_RANKS and not re.search("(?i)strict=false", line):
+        elif test.ranks <= MOST_RANKS:
             seen.add(name)
             yield test
