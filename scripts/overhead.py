@@ -58,7 +58,7 @@ def interleaved(front: str | None, builder: str, name: str) -> Samples:
     samples: Samples = defaultdict(list)
     for title, pattern, iterations, way in PATTERNS * LAUNCHES:
         manner = "binding" if "threads" in pattern else "plain"
-        count = 4 if "threads" in pattern or "100000" in pattern else 20
+        count = 6 if "threads" in pattern or "100000" in pattern else 20
         job = [manner, str(count), pattern, str(iterations)]
         if builder == "mpich5-abi":
             # That is a whole library, which cannot share a process with the classic one.
@@ -66,6 +66,9 @@ def interleaved(front: str | None, builder: str, name: str) -> Samples:
             pairs = [[min(map(min, times)) for times in apart]]
         else:
             pairs = rounds(front, name, [builder, name], *job)
+        if "threads" in pattern:
+            # Threads share a core, and a round stalls when one spins while its peer cannot run.
+            pairs = [[min(times) for times in zip(*pairs, strict=True)]]
         ways = (
             {"time": ours / native, "rate": native / ours, "more": ours - native}
             for ours, native in pairs
