@@ -128,7 +128,9 @@ class Suite:
     def result(self, test: Test, builder: str, name: str, retry: bool = False) -> str:
         key = f"{builder}:{name} {test.name}{' with a shared handler' * test.shares_handler}"
         key += f" through {self.builds[front_for(builder)]}" * (builder != name)
-        if key not in self.results or (retry and self.results[key] != "passed"):
+        # Our failure may be chance, and so may the native pass that makes it unexpected.
+        is_in_doubt = (self.results.get(key) == "passed") == (builder == name)
+        if key not in self.results or (retry and is_in_doubt):
             self.build(builder, [test])
             self.results[key] = self.launch(test, builder, name, natively=builder == name)
             with self.log.open("a") as log:
@@ -152,7 +154,7 @@ def verdict(suite: Suite, test: Test, pair: str, retry: bool) -> str:
     # tests a fill-in, and so has no excuse. Nor is it one that Debian's MPICH cannot spawn.
     is_unable = builder == "mpich4" and "spawn/" in test.name
     oracles = [name] if builder == "standard" or is_unable else [name, builder]
-    excuses = {suite.result(test, oracle, oracle) for oracle in oracles} - {"passed"}
+    excuses = {suite.result(test, oracle, oracle, retry) for oracle in oracles} - {"passed"}
     if result == HANGS_AT_END and result in excuses:
         return f"{result}, as natively"
     if excuses - {"not built", HANGS_AT_END} or result in excuses:
