@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Runs MPICH's own test suite through each front, and natively where a program fails. It takes an hour
+# Runs MPICH's own test suite through each front, and natively where a program fails. It takes 2 hours
 # on 2 cores, and goes on where it was stopped, for as long as the build is the same.
 #
 #   scripts/mpich-suite.sh [--fortran] [--every N] [--only PATTERN] [--retry] [BUILDER:BACKEND...]
