@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # All the suites that are too long for CI. Each stage that has passed is skipped the next time, until
-# the commit changes. It needs root, micromamba, 12 GB of memory and about 3 hours.
+# the commit changes. It needs root, micromamba, 12 GB of memory and over 2 hours.
 set -euo pipefail
 # shellcheck source=scripts/common.sh
 source "$(dirname "$0")/common.sh"

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
-# Runs MPICH's own test suite through each front, and natively where a program fails. It takes 2 hours
-# on 2 cores, and goes on where it was stopped, for as long as the build is the same.
+# Runs MPICH's own test suite through each front, and natively where a program fails. It takes about
+# 2 hours on 2 cores, and goes on where it was stopped, for as long as the front is the same.
 #
 #   scripts/mpich-suite.sh [--fortran] [--every N] [--only PATTERN] [--retry] [BUILDER:BACKEND...]
 set -euo pipefail
