@@ -85,9 +85,9 @@ pub fn load(
         let log = Log::from_environment().unwrap_or_else(|error| stop(error));
         let library = open(manner, log).unwrap_or_else(|error| stop(error));
         let backend = match library.family {
-            Family::Mpich => connect::<Mpich>(&library),
-            Family::OpenMpi => connect::<OpenMpi>(&library),
-            Family::Standard => connect::<Standard>(&library),
+            Family::Mpich => connect::<Mpich>(&library, front),
+            Family::OpenMpi => connect::<OpenMpi>(&library, front),
+            Family::Standard => connect::<Standard>(&library, front),
         };
         // SAFETY: no export leads to this table yet.
         unsafe { ENTRANCE.0.settle(|table| *table = if log.calls { TRACED } else { *HUB.0 }) };
@@ -115,8 +115,14 @@ fn open(manner: &Manner, log: Log) -> Result<Library, Error> {
     Ok(library)
 }
 
-fn resolve(library: &Library, function: Function) -> Option<Entry> {
+fn resolve<A: Abi>(library: &Library, front: &dyn Dialect, function: Function) -> Option<Entry> {
     let name = function.facts().name;
+    // The program has sized its buffers by the front's overhead.
+    if function == Function::BufferFlush
+        && A::DESCRIPTION.limits.bsend_overhead > front.description().limits.bsend_overhead
+    {
+        return None;
+    }
     if anympi_backends::is_faulty(
         library.vendor,
         function.name(),
@@ -125,7 +131,7 @@ fn resolve(library: &Library, function: Function) -> Option<Entry> {
         return None;
     }
     let address = match function.facts().relation {
-        Relation::Needs(other) => resolve(library, other).and(library.symbol(name)),
+        Relation::Needs(other) => resolve::<A>(library, front, other).and(library.symbol(name)),
         Relation::MpixTwin => library.symbol(name).or_else(|| {
             library.symbol(&CString::new(function.name().replacen("MPI_", "MPIX_", 1)).ok()?)
         }),
@@ -134,9 +140,9 @@ fn resolve(library: &Library, function: Function) -> Option<Entry> {
     address.map(|address| Entry(address.as_ptr().cast()))
 }
 
-fn connect<A: Abi>(library: &Library) -> &'static dyn Dialect {
+fn connect<A: Abi>(library: &Library, front: &dyn Dialect) -> &'static dyn Dialect {
     let stubs: &[Entry; COUNT] = &const { backend_stubs::<Canonical, Backend<A>>() };
-    let native = ALL.map(|function| resolve(library, function).unwrap_or(Entry::NONE));
+    let native = ALL.map(|function| resolve::<A>(library, front, function).unwrap_or(Entry::NONE));
     let direct = |function: Function| {
         let slot = function as usize;
         native[slot].given().and(stubs[slot].given()).or(FALLBACKS[slot].given())
