@@ -106,6 +106,14 @@ use_backend() {
         title=MVAPICH release=4.1 library=$prefix/lib/libmpi.so.0
         once "$prefix" conda_package "$prefix" "mvapich=$release"
         ;;
+    openmpi5-cuda)
+        title='Open MPI' release=5.0.11 family=openmpi library=$prefix/lib/libmpi.so.40
+        once "$prefix" conda_package "$prefix" "openmpi=$release"
+        ;;
+    mvapich-cuda)
+        title=MVAPICH release=4.1 library=$prefix/lib/libmpi.so.0
+        once "$prefix" conda_package "$prefix" "mvapich=$release=*cuda*"
+        ;;
     *) fail "no backend is called $1. They are: ${core_backends[*]} ${older_backends[*]}" ;;
     esac
     mpiexec=$prefix/bin/mpiexec$ending mpifort=$prefix/bin/mpifort$ending

@@ -55,3 +55,13 @@ fn the_program_is_right_by_the_vendors() {
 fn a_backend_without_fortran_gets_a_front_unasked() {
     backend("mpich5").run("", &build("mpich4", "USE_F08")).passes_on(backend("mpich5"));
 }
+
+/// `scripts/gpu.sh` runs the same program with the arrays on a GPU.
+#[test]
+fn arrays_from_c_reach_the_backend() {
+    let memory = compile("plain", "suite/memory.c", "memory.o", &["-c"]);
+    let program = compile("standard", "buffers.F90", "buffers", &[memory.to_str().unwrap()]);
+    for backend in ["mpich4", "openmpi4"].map(backend) {
+        backend.run("", &program).passes_on(backend);
+    }
+}
