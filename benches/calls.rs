@@ -4,13 +4,16 @@
 use anympi_tests::{backend, compile};
 use criterion::Criterion;
 use libloading::os::unix::{Library, RTLD_NOW};
-use std::ffi::{CString, c_char, c_int, c_long};
+use std::ffi::{CString, c_char, c_int, c_long, c_void};
 use std::time::Instant;
 
 type Find = unsafe extern "C" fn(*const c_char) -> unsafe extern "C" fn(c_long) -> c_int;
 
 fn main() {
     let backend = backend(&std::env::var("BENCH_BACKEND").unwrap_or("mpich4".into()));
+    // A front that saw the second build arrive would refuse it as another ABI.
+    let open_unseen =
+        std::hint::black_box(libc::dlopen as unsafe extern "C" fn(_, _) -> *mut c_void);
     // SAFETY: there is no other thread yet, and the signatures are those of `patterns.h`.
     let builds = unsafe {
         backend.variables().for_each(|(name, value)| std::env::set_var(name, value));
@@ -19,8 +22,10 @@ fn main() {
             |(title, builder, flags)| {
                 let options = ["-O2", "-shared", "-fPIC"];
                 let file = compile(builder, "../../benches/patterns.c", "patterns.so", &options);
-                let library =
-                    Library::open(Some(file), RTLD_NOW | libc::RTLD_NODELETE | flags).unwrap();
+                let file = CString::new(file.as_os_str().as_encoded_bytes()).unwrap();
+                let library = open_unseen(file.as_ptr(), RTLD_NOW | libc::RTLD_NODELETE | flags);
+                assert!(!library.is_null(), "cannot open {file:?}");
+                let library = Library::from_raw(library);
                 library.get::<unsafe extern "C" fn(c_int)>("begin_patterns").unwrap()(0);
                 (title, library)
             },

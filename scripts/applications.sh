@@ -1,13 +1,13 @@
 #!/usr/bin/env bash
 # Runs other people's unmodified binaries on 2 ranks, on MPICH and on Open MPI. It installs them from
-# Debian, and the messages of over 2^31 bytes need 10 GB of memory.
+# Debian and conda-forge, and the messages of over 2^31 bytes need 10 GB of memory.
 #
 #   scripts/applications.sh [NAME...]      the default is all
 set -euo pipefail
 # shellcheck source=scripts/common.sh
 source "$(dirname "$0")/common.sh"
 
-all=(hpcc netpipe lammps hdf5 mlir scalapack rsmpi large_counts)
+all=(hpcc netpipe lammps hdf5 mlir scalapack rsmpi petsc4py large_counts)
 (($#)) || set -- "${all[@]}"
 install_anympi
 work=$(mktemp -d)
@@ -97,8 +97,17 @@ rsmpi() {
     debian_packages libclang-dev libffi-dev
     MPICC=$anympi/bin/anympi-cc cargo build -q --manifest-path "$root/examples/rsmpi/Cargo.toml" \
         --target-dir "$outside/rsmpi"
-    run --abi standard "$outside/rsmpi/debug/rsmpi-example"
+    run "$outside/rsmpi/debug/rsmpi-example"
     expect "^2 ranks, sum 3, on .*$release"
+}
+
+# conda's Python has an RPATH to its MPI, and its PETSc imports MPICH's extensions.
+petsc4py() {
+    for vendor in mpich openmpi; do
+        once "$outside/petsc-$vendor" conda_package "$outside/petsc-$vendor" petsc4py mpi4py $vendor python=3.12
+        run "$outside/petsc-$vendor/bin/python" "$root/tests/programs/poisson.py"
+        expect "^solved on 2 ranks: .*over $title $release"
+    done
 }
 
 # Open MPI 4.1 has no large counts, so all of this is filled in.

@@ -52,6 +52,18 @@ debian_packages() {
     } >&2 || fail "could not install the Debian packages ${missing[*]}"
 }
 
+# other_debian KIND RELEASE ARGUMENT...: runs apt-get with lists of its own in the current folder, so that
+# the machine's stay as they are.
+other_debian() {
+    local mirror apt=(apt-get -qq -o "Dir::Etc::SourceList=$PWD/sources.list" -o Dir::Etc::SourceParts=-
+        -o "Dir::State::Lists=$PWD/lists" -o Dir::State::status=/dev/null -o "Dir::Cache=$PWD")
+    mkdir -p lists/partial
+    # shellcheck disable=SC2016
+    mirror=$(apt-get indextargets --format '$(REPO_URI)' 'Origin: Debian' 'Label: Debian' | head -1)
+    echo "$1 [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] $mirror $2 main" >sources.list
+    "${apt[@]}" update && "${apt[@]}" "${@:3}"
+}
+
 # wheels PREFIX REQUIREMENT...: unpacks wheels that hold no Python code, without dependencies.
 wheels() {
     local prefix=$1
@@ -62,7 +74,7 @@ wheels() {
 
 conda_package() {
     command -v micromamba >/dev/null || fail "$2 needs micromamba on PATH"
-    micromamba create -qy -p "$1" -c conda-forge "$2"
+    micromamba create -qy -p "$1" -c conda-forge "${@:2}"
 }
 
 # use_backend NAME: installs a backend if need be, and sets variables that describe it.

@@ -18,39 +18,47 @@ stage=$(mktemp -d)
 trap 'rm -rf "$stage"' EXIT
 mkdir -p "$stage"/{bin,include/anympi,lib/pkgconfig}
 
-# front NAME SONAME: starts the folder that the following companions go into.
-front() {
-    folder=$stage/lib/anympi/$1 front=$2
-    install -D "$built/libanympi_$1.so" "$folder/$front"
-    ln -s "$front" "$folder/${front%.*}"
-}
-
-# companion SONAME SOURCE: one of the vendor's other libraries. Its RPATH keeps LD_LIBRARY_PATH from
-# giving it the real MPI.
-companion() {
-    cc -shared -fPIC -O2 -Wall -Werror -o "$folder/$1" "$root/shim/companions/$2" \
-        -Wl,-soname,"$1",--no-as-needed,--disable-new-dtags,-rpath,\$ORIGIN "$folder/$front"
-}
-
-front standard libmpi_abi.so.1
-companion libmpi_abi.so.0 empty.c
-"$built/anympi-generator" "$stage/include/anympi"
+"$built/anympi-generator" "$stage/include/anympi" >"$stage/files"
 mv "$stage/include/anympi/modules.f90" "$stage"
+
+# library FILE SOURCE [ARGUMENT...]
+library() {
+    cc -shared -fPIC -O2 -Wall -Werror -o "$1" "$root/shim/companions/$2" -Wl,-soname,"${1##*/}" "${@:3}"
+}
+
+while read -r name soname companions; do
+    folder=$stage/lib/anympi/$name
+    install -D "$built/libanympi_$name.so" "$folder/$soname"
+    ln -s "$soname" "$folder/${soname%.*}"
+    for companion in $companions libanympi_forwarder.so; do
+        source=empty.c
+        [[ $companion != libmpifort_abi.* ]] || continue
+        [[ $companion != libmpi_cxx.* ]] || source=openmpi_cxx.c
+        # The RPATH keeps LD_LIBRARY_PATH from giving a companion the real MPI.
+        library "$folder/$companion" $source -Wl,--no-as-needed,--disable-new-dtags,-rpath,\$ORIGIN "$folder/$soname"
+    done
+done <"$stage/files"
+
+folder=$stage/lib/anympi/standard
 if command -v "${FC:=gfortran}" >/dev/null; then
     "$FC" -shared -fPIC -O2 -ffree-line-length-none -J "$stage/include/anympi" "$stage/modules.f90" \
         -o "$folder/libmpifort_abi.so.1" -Wl,-soname,libmpifort_abi.so.1,-rpath,\$ORIGIN \
-        -Wl,--no-as-needed "$folder/$front" -Wl,--as-needed
+        -Wl,--no-as-needed "$folder/libmpi_abi.so.1" -Wl,--as-needed
     ln -s libmpifort_abi.so.1 "$folder/libmpifort_abi.so"
     install "$root/scripts/wrappers/compiler.sh" "$stage/bin/anympi-fort"
 fi
-rm "$stage/modules.f90"
+rm "$stage"/{files,modules.f90}
 
-front mpich libmpi.so.12
-for name in mpich mpicxx mpichcxx mpifort mpichfort; do companion "lib$name.so.12" empty.c; done
-
-front openmpi libmpi.so.40
-companion libmpi_cxx.so.40 openmpi_cxx.c
-for name in mpifh usempi usempi_ignore_tkr usempif08; do companion "libmpi_$name.so.40" empty.c; done
+# These folders are all that glibc may take $PLATFORM for.
+folder=$stage/lib/anympi/auditor
+for platform in x86_64 haswell xeon_phi; do
+    install -D "$built/libanympi_auditor.so" "$folder/$platform/libanympi_auditor.so"
+done
+for platform in i586 i686; do
+    mkdir "$folder/$platform"
+    library "$folder/$platform/libanympi_auditor.so" idle_auditor.c -m32 -nostdlib
+done
+library "$folder/libanympi_placeholder.so" empty.c
 
 install -m 644 "$root/shim/anympi.h" "$stage/include/anympi"
 install "$built/anympi" "$stage/bin"

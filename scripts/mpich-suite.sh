@@ -9,15 +9,9 @@ source "$(dirname "$0")/common.sh"
 
 suite=$outside/mpich-suite
 
-# Debian's source package, through lists of our own, so that the machine's stay as they are.
 fetch() (
-    mkdir -p "$suite/source/lists/partial" && cd "$suite/source" || exit
-    # shellcheck disable=SC2016
-    mirror=$(apt-get indextargets --format '$(REPO_URI)' 'Origin: Debian' 'Label: Debian' | head -1)
-    echo "deb-src [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] $mirror trixie main" >sources.list
-    apt=(apt-get -qq -o "Dir::Etc::SourceList=$PWD/sources.list" -o Dir::Etc::SourceParts=-
-        -o "Dir::State::Lists=$PWD/lists" -o Dir::State::status=/dev/null -o "Dir::Cache=$PWD")
-    "${apt[@]}" update && "${apt[@]}" source --download-only --only-source mpich/trixie &&
+    mkdir -p "$suite/source" && cd "$suite/source" || exit
+    other_debian deb-src trixie source --download-only --only-source mpich/trixie &&
         tar -xf mpich*.orig.tar.* --strip-components=2 --wildcards '*/test/mpi'
 )
 

@@ -11,8 +11,8 @@ step() {
     "$@"
 }
 
-debian_packages bubblewrap cmake g++ gfortran iproute2 libclang-dev libjemalloc2 make pkg-config \
-    python3-dev python3-venv shellcheck valgrind
+debian_packages bubblewrap cmake default-jre-headless g++ gdb gfortran iproute2 libc6-i386 libclang-dev \
+    libjemalloc2 make patchelf pkg-config python3-dev python3-venv shellcheck valgrind
 for backend in "${core_backends[@]}"; do use_backend "$backend"; done
 python_tools
 

@@ -83,6 +83,26 @@ macro_rules! resolve_and_jump {
     };
 }
 
+/// The body of a naked function of two arguments that calls `$first` and then is `$function`, which so
+/// sees the original caller.
+macro_rules! call_and_jump {
+    ($first:path, $function:path) => {
+        ::core::arch::naked_asm!(
+            ".cfi_startproc",
+            "push rdi; push rsi; push rax",
+            ".cfi_adjust_cfa_offset 24",
+            "call {}",
+            "pop rax; pop rsi; pop rdi",
+            ".cfi_adjust_cfa_offset -24",
+            "jmp [rip + {}@GOTPCREL]",
+            ".cfi_endproc",
+            sym $first,
+            sym $function
+        )
+    };
+}
+pub(crate) use call_and_jump;
+
 /// The body of a naked function of two arguments that passes on its return address as a third.
 macro_rules! jump_with_caller {
     ($target:path) => {

@@ -1,6 +1,8 @@
 //! What a file says of itself, read without running any of it.
 
 use crate::{Family, Problem, Vendor, arch};
+use anympi_linkage::names;
+use anympi_linkage::protocol::COMPANION_MARK;
 use object::elf::{self, FileHeader64};
 use object::read::elf::{Dyn, FileHeader, ProgramHeader, SectionHeader, Sym};
 use object::{NativeEndian as Endian, ReadCache, ReadRef};
@@ -9,11 +11,6 @@ use std::fs::File;
 use std::io::ErrorKind;
 use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
-
-/// Every front exports this, so that none is taken for a backend.
-pub const FRONT_MARK: &str = "anympi_front";
-
-const COMPANION_MARK: &str = "anympi_companion";
 
 type Header = FileHeader64<Endian>;
 const ENDIAN: Endian = object::LittleEndian;
@@ -47,7 +44,8 @@ impl Elf {
     /// Opens a file, unless it is one of our fronts or of their companions.
     pub fn open_backend(path: &Path) -> Result<Self, Problem> {
         let file = Self::open(path)?;
-        let is_ours = file.has_export(FRONT_MARK) || file.has_export(COMPANION_MARK);
+        let is_ours = Family::of_front(|name| file.has_export(name)).is_some()
+            || file.has_export(COMPANION_MARK);
         if is_ours { Err(Problem::OwnFront) } else { Ok(file) }
     }
 
@@ -63,8 +61,8 @@ impl Elf {
     }
 
     /// Each with the strings from its name on.
-    fn symbols(&self) -> impl Iterator<Item = (&elf::Sym64<Endian>, &[u8])> {
-        let table = self.section(elf::SHT_DYNSYM).and_then(|(section, strings)| {
+    fn symbols(&self, table: u32) -> impl Iterator<Item = (&elf::Sym64<Endian>, &[u8])> {
+        let table = self.section(table).and_then(|(section, strings)| {
             let symbols: &[elf::Sym64<Endian>] = section.data_as_array(ENDIAN, &self.0).ok()?;
             Some((symbols, strings))
         });
@@ -74,22 +72,37 @@ impl Elf {
     }
 
     pub fn exports(&self) -> impl Iterator<Item = &[u8]> {
-        self.symbols()
+        self.symbols(elf::SHT_DYNSYM)
             .filter(|(symbol, _)| !symbol.is_undefined(ENDIAN))
             .map(|(_, rest)| string(rest, 0))
     }
 
     /// The symbols that the file takes from elsewhere, weak ones too.
     pub fn imports(&self) -> impl Iterator<Item = &[u8]> {
-        self.symbols()
+        self.symbols(elf::SHT_DYNSYM)
             .filter(|(symbol, _)| symbol.is_undefined(ENDIAN))
             .map(|(_, rest)| string(rest, 0))
     }
 
-    pub fn has_export(&self, name: &str) -> bool {
+    fn defines(&self, table: u32, name: &str) -> bool {
         let is_named =
             |rest: &[u8]| rest.get(name.len()) == Some(&0) && rest.starts_with(name.as_bytes());
-        self.symbols().any(|(symbol, rest)| is_named(rest) && !symbol.is_undefined(ENDIAN))
+        self.symbols(table).any(|(symbol, rest)| is_named(rest) && !symbol.is_undefined(ENDIAN))
+    }
+
+    pub fn has_export(&self, name: &str) -> bool {
+        self.defines(elf::SHT_DYNSYM, name)
+    }
+
+    /// Whether an MPI library is linked into this program. A stripped one shows only by its vendor's
+    /// text, which a program that loads libraries may hold for other reasons.
+    pub fn has_mpi_inside(&self) -> bool {
+        let needed = self.needed();
+        if needed.iter().any(|name| names::meaning(name.as_bytes()).is_some()) {
+            return false;
+        }
+        ["PMPI_Init", "PMPI_Init_thread"].iter().any(|name| self.defines(elf::SHT_SYMTAB, name))
+            || (needed.is_empty() && self.vendor() != Vendor::Other)
     }
 
     /// The strings of the dynamic section's entries with this tag, such as `DT_NEEDED`.
@@ -127,7 +140,7 @@ impl Elf {
     }
 
     pub fn vendor(&self) -> Vendor {
-        if self.family() == Some(Family::OpenMpi) {
+        if self.family() == Some(Family::Openmpi) {
             return Vendor::OpenMpi;
         }
         let constants = || {

@@ -15,12 +15,8 @@ pub enum Error {
     Preload { path: PathBuf, reason: String },
     #[error("{variable} is \"{value}\", but must be {expected}")]
     Setting { variable: &'static str, value: String, expected: &'static str },
-    #[error(
-        "this process holds two MPI ABIs: anympi's {ours} front, and {} with the {theirs} ABI. \
-         Build all of the program's parts against one MPI.",
-        path.display()
-    )]
-    TwoAbis { ours: &'static str, theirs: String, path: PathBuf },
+    #[error("{0}")]
+    TwoAbis(anympi_linkage::TwoAbis<String>),
     #[error("wrong launcher: {0}")]
     WrongLauncher(String),
 }

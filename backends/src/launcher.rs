@@ -27,6 +27,14 @@ impl Style {
         }
     }
 
+    /// Whether a vendor's library may be able to join such a job. MPICH and Intel MPI can be set up to
+    /// speak Open MPI's protocol.
+    pub fn starts(self, vendor: Vendor, has_pmix: bool) -> bool {
+        let speaks_pmix = has_pmix || settings::value("I_MPI_PMI_LIBRARY").is_some();
+        Self::of_vendor(vendor).is_none_or(|own| own == self)
+            || (self == Self::OpenMpi && speaks_pmix)
+    }
+
     /// The job's least size, if this process has the variables of such a launcher.
     fn size(self) -> Option<u32> {
         match self {
@@ -152,10 +160,7 @@ impl Launch {
         if self.style.is_none() && self.size > 1 && !fits_scheduler(backend) {
             return Err(self.mismatch(backend, "cannot join its job"));
         }
-        let (Some(style), Some(needed)) = (self.style, Style::of_vendor(backend.vendor)) else {
-            return Ok(());
-        };
-        if style == needed || (style == Style::OpenMpi && speaks_pmix(backend)) {
+        if self.style.is_none_or(|style| style.starts(backend.vendor, has_pmix(backend))) {
             return Ok(());
         }
         Err(self.mismatch(backend, "cannot join its job"))
@@ -184,9 +189,8 @@ impl Launch {
     }
 }
 
-/// MPICH and Intel MPI can be set up to speak Open MPI's protocol.
-fn speaks_pmix(backend: &Library) -> bool {
-    backend.symbol(c"PMIx_Init").is_some() || settings::value("I_MPI_PMI_LIBRARY").is_some()
+fn has_pmix(backend: &Library) -> bool {
+    backend.symbol(c"PMIx_Init").is_some()
 }
 
 /// False only where the backend is known to abort on the protocol that the scheduler offers.
@@ -195,9 +199,7 @@ fn fits_scheduler(backend: &Library) -> bool {
         number("SLURM_STEP_NUM_TASKS").is_some() && settings::value("FLUX_JOB_ID").is_none();
     let offers_pmix = settings::value("PMIX_RANK").is_some();
     match backend.vendor {
-        Vendor::Mpich => {
-            !offers_pmix || settings::value("PMI_RANK").is_some() || speaks_pmix(backend)
-        }
+        Vendor::Mpich => !offers_pmix || settings::value("PMI_RANK").is_some() || has_pmix(backend),
         // Before 5.0, it could be built with components for the older protocols.
         Vendor::OpenMpi if !offers_pmix && is_srun => {
             ["s1", "s2", "cray"].iter().any(|component| {

@@ -3,7 +3,6 @@
 pub mod arch;
 pub mod elf;
 mod error;
-mod family;
 mod faults;
 pub mod launcher;
 mod library;
@@ -12,8 +11,10 @@ pub mod neighbours;
 pub mod rebind;
 pub mod search;
 pub mod settings;
+mod vendor;
 
+pub use anympi_linkage::Family;
 pub use error::{Error, Problem};
-pub use family::{Family, Vendor};
 pub use faults::{is_faulty, makes_handlers_before_init, may_swallow_errors};
 pub use library::Library;
+pub use vendor::Vendor;

@@ -1,7 +1,9 @@
 //! The loaded backend.
 
+use crate::elf::Elf;
 use crate::search::Choice;
-use crate::{Error, Family, Problem, Vendor, elf, rebind, settings};
+use crate::{Error, Family, Problem, Vendor, rebind, settings};
+use anympi_linkage::protocol::{COMPANION_MARK, REAL};
 use libloading::os::unix as dl;
 use std::ffi::{CStr, CString, c_char, c_int, c_void};
 use std::path::{Path, PathBuf};
@@ -19,9 +21,11 @@ pub struct Library {
 /// Opens a library for good, or gives the dynamic loader's reason.
 fn open(path: &Path, flags: c_int) -> Result<rebind::Handle, String> {
     // SAFETY: running the library's constructors is what the user has asked for.
-    let library = unsafe { dl::Library::open(Some(path), flags | dl::RTLD_LAZY) };
+    let library = unsafe { dl::Library::open(Some(rebind::as_real(path)), flags | dl::RTLD_LAZY) };
     let reason = |error: libloading::Error| {
-        std::error::Error::source(&error).map_or(error.to_string(), ToString::to_string)
+        std::error::Error::source(&error)
+            .map_or(error.to_string(), ToString::to_string)
+            .replace(REAL, "")
     };
     Ok(rebind::Handle::new(library.map_err(reason)?.into_raw()))
 }
@@ -31,7 +35,13 @@ impl Library {
     pub fn load(choice: &Choice) -> Result<Self, Error> {
         let soname = choice.inspect()?.soname().unwrap_or_default().to_owned();
         for path in settings::paths("ANYMPI_PRELOAD") {
-            open(&path, dl::RTLD_GLOBAL).map_err(|reason| Error::Preload { path, reason })?;
+            rebind::on_backends_behalf(|| open(&path, dl::RTLD_GLOBAL))
+                .map_err(|reason| Error::Preload { path, reason })?;
+        }
+        // A later part of the program that asks for this soname gets the first library that has it.
+        let companion = rebind::Image::own().path().with_file_name(&soname);
+        if Elf::open(&companion).is_ok_and(|file| file.has_export(COMPANION_MARK)) {
+            open(&companion, dl::RTLD_LOCAL).map_err(|it| choice.unusable(Problem::Refused(it)))?;
         }
         let opened = rebind::isolate(soname, || {
             open(&choice.path, dl::RTLD_LOCAL).map_err(Problem::Refused)
@@ -47,7 +57,7 @@ impl Library {
 
     fn identify(path: &Path, handle: rebind::Handle) -> Result<Self, Problem> {
         let has = |name: &str| CString::new(name).is_ok_and(|name| handle.symbol(&name).is_some());
-        if has(elf::FRONT_MARK) {
+        if Family::of_front(has).is_some() {
             return Err(Problem::OwnFront);
         }
         if !has("MPI_Init") {

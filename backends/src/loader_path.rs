@@ -1,7 +1,8 @@
 //! Where the dynamic loader would look for an MPI library. It cannot be asked by name, since it would
 //! find our fronts.
 
-use crate::{Family, arch, rebind, settings};
+use crate::{arch, rebind, settings};
+use anympi_linkage::names::BACKEND_FILES;
 use std::ffi::{CStr, OsStr};
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
@@ -20,7 +21,7 @@ pub fn loader_folders() -> Vec<PathBuf> {
     let system =
         folders.split_off(folders.len() - folders.iter().rev().take_while(is_system).count());
     let cache = std::fs::read("/etc/ld.so.cache").unwrap_or_default();
-    let is_mpi = |path: &&Path| Family::FILE_NAMES.iter().any(|name| path.ends_with(name));
+    let is_mpi = |path: &&Path| BACKEND_FILES.iter().any(|name| path.ends_with(name));
     let cached = cached_files(&cache).filter(is_mpi).filter_map(Path::parent);
     for folder in cached.chain(system.iter().map(PathBuf::as_path)) {
         if !folders.iter().any(|known| known == folder) {

@@ -1,42 +1,61 @@
-//! Other MPI libraries that are in the process already.
+//! Other MPI ABIs in the process.
 
-use crate::rebind::{Handle, Image};
-use crate::{Error, Family};
-use std::ffi::{CStr, CString, c_char};
+use crate::rebind::{self, Image};
+use crate::{Error, Family, arch};
+use anympi_linkage::{TwoAbis, names};
+use std::ffi::{c_char, c_int, c_void};
+use std::sync::OnceLock;
 
-/// The ABI of a library that defines `PMPI_Init` itself. Profiling tools only import that.
-fn abi_of(file: &CStr) -> Option<String> {
-    let ask = |library: Handle| {
-        let symbol = |name: &CStr| library.symbol(name).map(|address| address.as_ptr());
-        if Image::containing(symbol(c"PMPI_Init")?.addr())?.file() != file {
-            return None;
-        }
-        if let Some(mark) = symbol(&CString::new(crate::elf::FRONT_MARK).ok()?) {
-            // SAFETY: every front defines its mark as this function, which gives a static string.
-            return Some(unsafe {
-                let family: extern "C" fn() -> *const c_char = std::mem::transmute(mark);
-                CStr::from_ptr(family()).to_string_lossy().into()
-            });
-        }
-        let has = |name: &str| CString::new(name).is_ok_and(|name| symbol(&name).is_some());
-        Family::by_exports(has).map(|family| family.name().into())
-    };
-    Handle::ask(file, ask).flatten()
+/// The ABI that a library has, or with which it calls MPI.
+fn abi_of(image: &anympi_linkage::Image) -> Option<Family> {
+    let exports = |name: &str| image.exports(name);
+    Family::of_front(exports)
+        .or_else(|| Family::of_real_mpi(exports))
+        .or_else(|| names::abi_called_by(image))
 }
 
-/// All MPI libraries use the same names, so one part of such a program would get the other's ABI.
 pub fn refuse_other_abis(ours: Family) -> Result<(), Error> {
-    let own = Image::own().dynamic;
-    let suspects = Image::select(|image| {
-        let names_mpi = || memchr::memmem::find(image.strings(), b"PMPI_Init\0").is_some();
-        let is_other_library = image.dynamic != own && !image.file().is_empty();
-        (is_other_library && names_mpi()).then(|| image.file().to_owned())
+    let backends = rebind::backends_libraries();
+    let others = Image::select(|image| {
+        let second = abi_of(&image.tables()).filter(|_| !backends.contains(&image.dynamic))?;
+        let path = if image.file().is_empty() { "the program".as_ref() } else { image.path() };
+        (second != ours).then(|| TwoAbis {
+            first: ours,
+            second,
+            library: path.display().to_string(),
+        })
     });
-    for file in suspects {
-        if let Some(theirs) = abi_of(&file).filter(|theirs| theirs != ours.name()) {
-            let path = file.to_string_lossy().into_owned().into();
-            return Err(Error::TwoAbis { ours: ours.name(), theirs, path });
-        }
+    others.into_iter().next().map_or(Ok(()), |found| Err(Error::TwoAbis(found)))
+}
+
+/// For a front that has just been loaded, and may never be called: a library that is there already can
+/// take the calls that are meant for it. Fronts without a backend answer no call unchecked.
+pub fn refuse_running_abis(ours: Family) -> Result<(), Error> {
+    let real = Image::select(|image| Family::of_real_mpi(|name| image.tables().exports(name)));
+    if real.is_empty() { Ok(()) } else { refuse_other_abis(ours) }
+}
+
+static BEFORE_OPENING: OnceLock<fn()> = OnceLock::new();
+
+/// Has `before_opening` run whenever one of the libraries that the program has now calls `dlopen`.
+pub fn watch(before_opening: fn()) {
+    extern "C" fn notify() {
+        BEFORE_OPENING.get().inspect(|before_opening| before_opening());
     }
-    Ok(())
+    #[unsafe(naked)]
+    unsafe extern "C" fn dlopen(_: *const c_char, _: c_int) -> *mut c_void {
+        arch::call_and_jump!(notify, libc::dlopen)
+    }
+
+    BEFORE_OPENING.get_or_init(|| before_opening);
+    let (backends, own) = (rebind::backends_libraries(), Image::own().dynamic);
+    Image::select(|image| {
+        let is_programs = image.dynamic != own && !backends.contains(&image.dynamic);
+        (is_programs && image.tables().imports().any(|symbol| symbol.is(b"dlopen"))).then(|| {
+            let calls =
+                image.references(&arch::ADDRESS_RELOCATIONS, |it| it.starts_with(b"dlopen\0"));
+            // A library that cannot be watched is no reason to stop.
+            drop(image.rewrite(&calls, |_| Some(dlopen as *const () as usize)));
+        })
+    });
 }

@@ -5,6 +5,7 @@ use crate::launcher::{self, Launch, Style};
 use crate::loader_path::loader_folders;
 use crate::settings::{self, Log};
 use crate::{Error, Family, Problem, Vendor, arch, rebind};
+use anympi_linkage::names::BACKEND_FILES;
 use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::PermissionsExt;
@@ -167,7 +168,8 @@ impl Search {
 
 /// The files in `folders` that are named as MPI libraries are.
 pub fn candidates(folders: &[PathBuf]) -> impl Iterator<Item = PathBuf> {
-    let named = folders.iter().flat_map(|folder| Family::FILE_NAMES.map(|name| folder.join(name)));
+    let named =
+        folders.iter().flat_map(|folder| BACKEND_FILES.iter().map(|name| folder.join(name)));
     let present = named.filter(|path| path.exists()).map(through_linker_script);
     present.map(|path| std::path::absolute(&path).unwrap_or(path))
 }

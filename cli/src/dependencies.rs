@@ -1,10 +1,10 @@
 //! What a program would be linked to. The dynamic loader is asked, as `ldd` asks it, since only it
 //! knows all its rules. None of the program's code runs.
 
-use crate::route::Route;
-use crate::tree::Front;
 use anyhow::{Context, Result, bail};
 use anympi_backends::elf::Elf;
+use anympi_linkage::protocol::{COMPANION_MARK, DIRECT_VARIABLE};
+use anympi_linkage::{Family, names};
 use std::collections::BTreeSet;
 use std::ffi::{OsStr, OsString};
 use std::os::unix::ffi::OsStrExt;
@@ -41,22 +41,36 @@ fn dependency(line: &[u8]) -> Option<Dependency> {
 }
 
 impl Dependency {
-    pub fn front(&self) -> Option<Front> {
-        Front::by_soname(Path::new(&self.name).file_name()?)
+    fn file(&self) -> Option<Elf> {
+        Elf::open(self.path.as_deref()?).ok()
     }
 
-    pub fn is_mpi_library(&self) -> bool {
-        let file = self.path.as_deref().and_then(|path| Elf::open(path).ok());
-        file.is_some_and(|file| file.has_export("PMPI_Init"))
+    /// The ABI of a front.
+    fn front(&self) -> Option<Family> {
+        self.file().and_then(|file| Family::of_front(|name| file.has_export(name)))
+    }
+
+    pub fn is_ours(&self) -> bool {
+        self.front().is_some() || self.file().is_some_and(|file| file.has_export(COMPANION_MARK))
+    }
+
+    fn is_unserved_mpi(&self) -> bool {
+        let is_real = |file: Elf| Family::of_real_mpi(|name| file.has_export(name)).is_some();
+        let is_named_so = || names::file_name(self.name.as_bytes()).starts_with(b"libmpi");
+        self.file().map_or_else(is_named_so, is_real)
     }
 }
 
 impl Dependencies {
-    pub fn of(program: &Path, route: &Route) -> Result<Self> {
+    /// With the auditor, as `anympi run` would start it.
+    pub fn of(program: &Path) -> Result<Self> {
         let own = Elf::open(&std::env::current_exe()?)?;
         let mut loader = Command::new(own.interpreter().context("no dynamic loader is known")?);
         // $ORIGIN is the folder of the real file when the kernel starts a program.
-        loader.arg(program.canonicalize()?).envs(route.variables()?);
+        loader
+            .arg(program.canonicalize()?)
+            .envs(crate::audit::variables(None)?)
+            .env_remove(DIRECT_VARIABLE);
         loader.envs(["LD_TRACE_LOADED_OBJECTS", "LD_WARN", "LD_BIND_NOW"].map(|name| (name, "1")));
         let output = loader.output().context("cannot start the dynamic loader")?;
         let (listing, errors) = (output.stdout, String::from_utf8_lossy(&output.stderr));
@@ -67,43 +81,30 @@ impl Dependencies {
         let undefined = undefined.filter_map(|rest| rest.split(['\t', ',']).next());
         Ok(Self {
             libraries: listing.split(|&byte| byte == b'\n').filter_map(dependency).collect(),
-            undefined: undefined.filter(|name| is_of_mpi(name)).map(String::from).collect(),
+            undefined: undefined
+                .filter(|name| names::is_of_mpi(name.as_bytes()))
+                .map(String::from)
+                .collect(),
         })
     }
 
-    /// The libraries that a front stands in for.
-    pub fn of_mpi(&self) -> impl Iterator<Item = &Dependency> {
-        self.libraries.iter().filter(|library| library.front().is_some())
-    }
-
-    /// The front for the one ABI that the program uses, if it uses any.
-    pub fn front(&self, program: &Path) -> Result<Option<Front>> {
-        let (program, mut all) = (program.display(), self.of_mpi());
-        let first = all.next();
-        if let Some(first) = first
-            && let Some(other) = all.find(|other| other.front() != first.front())
-        {
-            let (one, other) = (first.name.display(), other.name.display());
-            bail!("{program} links two MPI ABIs, {one} and {other}; build all its parts for one");
-        }
-        let is_unserved = |library: &&Dependency| {
-            let name = Path::new(&library.name).file_name().unwrap_or_default().as_bytes();
-            let is_mpi = library.path.is_none() || library.is_mpi_library();
-            name.starts_with(b"libmpi") && is_mpi && library.front().is_none()
-        };
-        if let Some(library) = self.libraries.iter().find(is_unserved) {
+    /// The one ABI that the program uses.
+    pub fn abi(&self, program: &Path) -> Result<Family> {
+        let program = program.display();
+        if let Some(library) = self.libraries.iter().find(|it| it.is_unserved_mpi()) {
             bail!("{program} needs {}, which no front stands in for", library.name.display());
         }
-        Ok(first.and_then(Dependency::front))
+        match Vec::from_iter(self.libraries.iter().filter_map(Dependency::front))[..] {
+            [] => bail!("{program} links no MPI library"),
+            [abi] => Ok(abi),
+            [one, other, ..] => {
+                let (one, other) = (one.name(), other.name());
+                bail!(
+                    "{program} links two MPI ABIs, {one} and {other}; build all its parts for one"
+                )
+            }
+        }
     }
-}
-
-pub fn is_of_mpi(symbol: &str) -> bool {
-    const STARTS: [&str; 11] = [
-        "MPI", "PMPI", "QMPI", "mpi_", "pmpi_", "mpix_", "ompi_", "OMPI_", "__mpi_", "_ZN3MPI",
-        "_ZNK3MPI",
-    ];
-    STARTS.iter().any(|start| symbol.starts_with(start))
 }
 
 #[cfg(test)]

@@ -1,9 +1,9 @@
 //! `anympi doctor`.
 
-use crate::tree::Front;
 use anyhow::{Result, bail, ensure};
 use anympi_abi::{ConstantKind, MPI_ANY_SOURCE, MPI_COMM_WORLD, MPI_INT, MPI_SUM, Source};
 use anympi_backends::search::Choice;
+use anympi_linkage::Family;
 use serde::Serialize;
 use std::ffi::{c_int, c_void};
 
@@ -12,7 +12,7 @@ const PASSED: &str = "this rank has passed";
 
 #[derive(Serialize)]
 struct Check {
-    front: Front,
+    front: &'static str,
     ok: bool,
     problem: Option<String>,
 }
@@ -28,13 +28,13 @@ impl std::fmt::Display for Diagnosis {
     fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
         writeln!(out, "{}    chosen because {}", self.backend, self.reason)?;
         self.checks.iter().try_for_each(|Check { front, problem, .. }| match problem {
-            None => writeln!(out, "{} front: ok on {RANKS} ranks", front.name()),
-            Some(problem) => writeln!(out, "{} front: FAILED: {problem}", front.name()),
+            None => writeln!(out, "{front} front: ok on {RANKS} ranks"),
+            Some(problem) => writeln!(out, "{front} front: FAILED: {problem}"),
         })
     }
 }
 
-fn check(front: Front, backend: &Choice) -> Result<()> {
+fn check(front: Family, backend: &Choice) -> Result<()> {
     let variables = [("ANYMPI_BACKEND", backend.path.clone().into())];
     let mut job = crate::launch::command(backend, RANKS, &variables)?;
     let output = crate::child::output_within(60, job.args(["check-rank", front.name()]))?;
@@ -45,9 +45,9 @@ fn check(front: Front, backend: &Choice) -> Result<()> {
 
 pub fn doctor(report: &crate::Report) -> Result<()> {
     let choice = report.backend.choose()?;
-    let checks = Front::ALL.map(|front| {
+    let checks = Family::ALL.map(|front| {
         let problem = check(front, &choice).err().map(|error| format!("{error:#}"));
-        Check { front, ok: problem.is_none(), problem }
+        Check { front: front.name(), ok: problem.is_none(), problem }
     });
     let failures = checks.iter().filter(|check| !check.ok).count();
     let backend = crate::list::Entry::of(&choice.path, true);
@@ -58,11 +58,15 @@ pub fn doctor(report: &crate::Report) -> Result<()> {
 
 /// One rank of the check. It uses the front as a program of that ABI would, with every handle in a
 /// whole register.
-pub fn check_rank(front: Front) -> Result<()> {
-    let abi = front.description();
+pub fn check_rank(front: Family) -> Result<()> {
+    let abi = match front {
+        Family::Standard => &anympi_abi::STANDARD,
+        Family::Mpich => &anympi_abi::MPICH,
+        Family::Openmpi => &anympi_abi::OPENMPI,
+    };
     // SAFETY: the library is our own front, and the calls have the standard's arguments.
     unsafe {
-        let library = libloading::Library::new(front.library()?)?;
+        let library = libloading::Library::new(crate::tree::front(front)?)?;
         macro_rules! call {
             ($name:ident($($argument:expr => $kind:ty),*)) => {{
                 let function = library.get::<unsafe extern "C" fn($($kind),*) -> c_int>(stringify!($name))?;

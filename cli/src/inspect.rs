@@ -1,11 +1,10 @@
 //! `anympi inspect`.
 
-use crate::dependencies::{Dependencies, is_of_mpi};
+use crate::dependencies::Dependencies;
 use crate::probe::{self, Service};
-use crate::route::Route;
-use crate::tree::Front;
 use anyhow::{Context, Result};
 use anympi_backends::elf::Elf;
+use anympi_linkage::names::is_of_mpi;
 use serde::Serialize;
 use std::collections::BTreeSet;
 use std::path::Path;
@@ -13,7 +12,7 @@ use std::path::Path;
 #[derive(Serialize)]
 struct Program {
     path: String,
-    abi: Front,
+    abi: &'static str,
     bindings: BTreeSet<&'static str>,
     backend: String,
     /// Whether the backend and the front together serve every import.
@@ -29,7 +28,7 @@ impl std::fmt::Display for Program {
             true => "none".into(),
             false => Vec::from_iter(names.iter().cloned()).join(", "),
         };
-        writeln!(out, "{}\n  ABI: {}", self.path, self.abi.name())?;
+        writeln!(out, "{}\n  ABI: {}", self.path, self.abi)?;
         writeln!(out, "  bindings: {}", Vec::from_iter(self.bindings.iter().copied()).join(", "))?;
         writeln!(out, "  backend: {}", self.backend)?;
         let verdict = if self.served { "all" } else { "not all" };
@@ -57,12 +56,12 @@ fn binding(symbol: &str) -> Option<(&'static str, String)> {
 }
 
 fn imports(program: &Path, found: &Dependencies) -> BTreeSet<String> {
-    let others = found.libraries.iter().filter(|library| library.front().is_none());
+    let others = found.libraries.iter().filter(|library| !library.is_ours());
     let files = others.filter_map(|library| library.path.as_deref()).chain([program]);
     let mut imports = BTreeSet::new();
     for file in files.filter_map(|path| Elf::open(path).ok()) {
         let names = file.imports().map(|name| String::from_utf8_lossy(name).into_owned());
-        imports.extend(names.filter(|name| is_of_mpi(name)));
+        imports.extend(names.filter(|name| is_of_mpi(name.as_bytes())));
     }
     imports
 }
@@ -77,9 +76,9 @@ pub fn inspect(file: &Path, report: &crate::Report) -> Result<()> {
             report.json,
         );
     }
-    let found = crate::run::examine(&path)?.context("it is no longer an ELF file")?;
-    let abi = found.front(&path)?.with_context(|| format!("{name} links no MPI library"))?;
-    let found = Dependencies::of(&path, &Route::translating(abi, &found)?)?;
+    crate::run::refuse_static_mpi(&path)?;
+    let found = Dependencies::of(&path)?;
+    let abi = found.abi(&path)?.name();
     let choice = report.backend.choose()?;
     let answer = probe::ask(&choice.path)?;
     let imports = imports(&path, &found);

@@ -1,11 +1,11 @@
 //! `anympi list`.
 
 use crate::probe::{self, Identity};
-use crate::route::is_same_file;
 use anyhow::Result;
 use anympi_backends::elf::Elf;
 use anympi_backends::{Problem, search, settings};
 use serde::Serialize;
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 #[derive(Serialize)]
@@ -61,6 +61,11 @@ impl std::fmt::Display for Listing {
             self.choice
         )
     }
+}
+
+fn is_same_file(one: &Path, other: &Path) -> bool {
+    let identity = |path: &Path| path.metadata().map(|file| (file.dev(), file.ino())).ok();
+    identity(one).is_some() && identity(one) == identity(other)
 }
 
 fn prefixes() -> Result<Vec<PathBuf>> {

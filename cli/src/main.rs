@@ -1,6 +1,7 @@
 //! The `anympi` command.
 
 mod abi;
+mod audit;
 mod child;
 mod dependencies;
 mod doctor;
@@ -9,20 +10,21 @@ mod inspect;
 mod launch;
 mod list;
 mod probe;
-mod route;
 mod run;
+mod signals;
 mod spawned;
 mod tree;
 
 use anyhow::Result;
 use anympi_backends::search::{self, Choice};
 use anympi_backends::settings::{self, Log};
+use anympi_linkage::Family;
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use clap::{Args, CommandFactory, Parser, Subcommand};
 use std::ffi::OsString;
 use std::io::Write;
 use std::path::PathBuf;
 use std::process::ExitCode;
-use tree::Front;
 
 /// Runs any MPI program on any MPI library, with nothing compiled.
 #[derive(Parser)]
@@ -49,9 +51,8 @@ enum Command {
     Doctor(Report),
     /// Print the variables for a job script or container, to use as: eval "$(anympi env)"
     Env {
-        /// The ABI that the programs were built for [default: all three]
-        #[arg(long, ignore_case = true)]
-        abi: Option<Front>,
+        #[command(flatten)]
+        abi: Abi,
         #[command(flatten)]
         report: Report,
     },
@@ -69,7 +70,10 @@ enum Command {
     #[command(hide = true)]
     Probe,
     #[command(hide = true)]
-    CheckRank { front: Front },
+    CheckRank {
+        #[arg(value_parser = abi_by_name())]
+        front: Family,
+    },
     #[command(hide = true)]
     Spawned(spawned::Options),
 }
@@ -93,6 +97,19 @@ impl Backend {
         let (origin, log) = (origin.unwrap_or_default(), Log::from_environment()?);
         Ok(search::choose(setting.as_deref(), origin, &tree::prefix()?, log)?)
     }
+}
+
+#[derive(Args)]
+struct Abi {
+    /// What a request for plain libmpi.so means [default: the ABI of the file that it would find]
+    #[arg(long, ignore_case = true, value_parser = abi_by_name())]
+    abi: Option<Family>,
+}
+
+fn abi_by_name() -> impl TypedValueParser<Value = Family> {
+    let names = Family::ALL.map(|it| PossibleValue::new(it.name()).aliases(it.other_names()));
+    PossibleValuesParser::new(names)
+        .try_map(|word| Family::by_name(word.as_bytes()).ok_or("no such ABI"))
 }
 
 #[derive(Args)]
@@ -122,7 +139,7 @@ fn main() -> ExitCode {
         Command::List(report) => list::list(&report),
         Command::Inspect { file, report } => inspect::inspect(&file, &report),
         Command::Doctor(report) => doctor::doctor(&report),
-        Command::Env { abi, report } => env::env(abi, &report),
+        Command::Env { abi, report } => env::env(abi.abi, &report),
         Command::Abi { json } => abi::abi(json),
         Command::Completions { shell } => {
             let mut script = Vec::new();

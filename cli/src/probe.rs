@@ -1,10 +1,9 @@
 //! Asks an MPI library about itself, through the standard front. That happens in a child process,
 //! since a broken library may crash or hang.
 
-use crate::tree::Front;
 use anyhow::{Context, Result};
 use anympi_backends::elf::Elf;
-use anympi_backends::launcher;
+use anympi_backends::{Family, launcher};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 use std::ffi::{CStr, CString, c_char, c_int};
@@ -58,7 +57,7 @@ pub fn answer() -> Result<()> {
     type Serves = unsafe extern "C" fn(*const c_char) -> c_int;
     // SAFETY: the library is our own front, and these are the signatures in `anympi.h`.
     let answer = unsafe {
-        let front = libloading::Library::new(Front::Standard.library()?)?;
+        let front = libloading::Library::new(crate::tree::front(Family::Standard)?)?;
         let describe = front.get::<Describe>("anympi_backend")?;
         let serves = front.get::<Serves>("anympi_function")?;
         let text = |key: &CStr| CStr::from_ptr(describe(key.as_ptr())).to_string_lossy().into();

@@ -1,14 +1,12 @@
 //! `anympi run`.
 
-use crate::dependencies::Dependencies;
-use crate::route::Route;
-use crate::tree::Front;
-use anyhow::{Context, Result, bail};
-use anympi_backends::Problem;
+use anyhow::{Result, bail};
 use anympi_backends::elf::Elf;
 use anympi_backends::launcher::{Launch, Style};
-use anympi_backends::search::{Choice, is_program};
+use anympi_backends::search::is_program;
 use anympi_backends::settings::{self, Log};
+use anympi_linkage::Family;
+use anympi_linkage::protocol::{ALWAYS, BACKEND_VARIABLE, DIRECT_VARIABLE, IF_NEEDED};
 use std::ffi::{OsStr, OsString};
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::process::CommandExt;
@@ -19,9 +17,11 @@ use std::process::Command;
 pub struct Options {
     #[command(flatten)]
     backend: crate::Backend,
-    /// The ABI that a script or interpreter uses [default: that of the program's libraries]
-    #[arg(long, ignore_case = true)]
-    abi: Option<Front>,
+    #[command(flatten)]
+    abi: crate::Abi,
+    /// Give the program the backend itself, which must be of its family, with no front in between
+    #[arg(long)]
+    direct: bool,
     /// Start N ranks with the backend's own launcher. Without this, the command becomes the
     /// program, and so can stand under any launcher
     #[arg(short = 'n', long = "np", value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
@@ -39,22 +39,28 @@ pub fn run(options: &Options) -> Result<()> {
     let words = options.words.iter().map(|word| word.as_bytes().get(skipped..).unwrap_or_default());
     let words: Vec<_> = words.map(OsStr::from_bytes).collect();
     let (program, backend) = (locate(words[0])?, options.backend.choose()?);
-    let mut variables = route(&program, &backend, options)?.variables()?;
-    variables.push(("ANYMPI_BACKEND", backend.path.clone().into()));
+    let library = backend.inspect()?;
+    if !options.shielded {
+        refuse_static_mpi(&program)?;
+    }
+    let mut variables = crate::audit::variables(options.abi.abi)?;
+    variables.push((BACKEND_VARIABLE, backend.path.clone().into()));
     let mut command;
+    if options.direct || options.ranks.is_none() {
+        variables.push((DIRECT_VARIABLE, when_direct(&library, options)?.into()));
+    }
     if let Some(ranks) = options.ranks {
-        // Each rank looks again, since links and libraries may differ from host to host.
+        // Each rank looks at its launcher, and at the variables of its own host.
         command = crate::launch::command(&backend, ranks, &variables)?;
-        command.args(["run", "--shielded"]);
-        command.args(options.abi.iter().flat_map(|front| ["--abi", front.name()]));
+        command.args(["run", "--shielded"]).args(options.direct.then_some("--direct"));
+        command.args(options.abi.abi.iter().flat_map(|abi| ["--abi", Family::name(*abi)]));
         // Launchers take `:`, and some options, for their own wherever they stand.
         command.args(words.iter().map(|&word| OsString::from_iter([OsStr::new("+"), word])));
     } else {
         command = Command::new(&program);
         command.arg0(words[0]).args(&words[1..]).envs(variables);
     }
-    let error = command.exec();
-    Err(error).with_context(|| format!("cannot start {}", command.get_program().display()))
+    Err(crate::signals::become_program(&mut command))
 }
 
 /// Finds a program as a shell does, and then in the current folder as launchers do.
@@ -69,70 +75,40 @@ pub fn locate(name: &OsStr) -> Result<PathBuf> {
     Ok(found)
 }
 
-/// What the program links with all fronts on the loader's path. A script gives `None`.
-pub fn examine(program: &Path) -> Result<Option<Dependencies>> {
-    let file = match Elf::open(program) {
-        Err(Problem::NotElf) => return Ok(None),
-        other => other.with_context(|| format!("cannot use {}", program.display()))?,
-    };
-    if file.needed().is_empty() {
-        bail!("{} is linked statically, so its MPI cannot be replaced", program.display());
+pub fn refuse_static_mpi(program: &Path) -> Result<()> {
+    if Elf::open(program).is_ok_and(|file| file.has_mpi_inside()) {
+        bail!("{} has its MPI linked statically, so that cannot be replaced", program.display());
     }
-    Dependencies::of(program, &Route::to_fronts(&Front::ALL)?).map(Some)
+    Ok(())
 }
 
-fn route(program: &Path, backend: &Choice, options: &Options) -> Result<Route> {
-    let (name, log) = (program.display(), Log::from_environment()?);
-    let library = backend.inspect()?;
-    let found = examine(program)?;
-    let linked = found.as_ref().map(|found| found.front(program)).transpose()?.flatten();
-    let (front, found) = match (linked.zip(found), options.abi) {
-        (None, Some(said)) => return Route::to_fronts(&[said]),
-        (None, None) => bail!(
-            "{name} links no MPI library. If it is a script or an interpreter, say which ABI it \
-             uses: --abi standard, --abi mpich or --abi openmpi"
-        ),
-        (Some((front, _)), Some(said)) if front != said => {
-            bail!("{name} is built for the {} ABI, but --abi says {}", front.name(), said.name())
-        }
-        (Some(both), _) => both,
-    };
-    let is_kin = library.family() == Some(front.family());
-    if is_kin && options.abi.is_none() && !needs_hub(&library, &found, log, options) {
-        match Route::direct(program, &backend.path) {
-            Ok(Some(route)) => {
-                log.load(format_args!("{name} runs directly on {}", backend.path.display()));
-                return Ok(route);
-            }
-            Ok(None) => log.load(format_args!("the backend lacks some of what {name} imports")),
-            Err(error) => log.load(format_args!("{name} cannot run directly: {error:#}")),
-        }
-    }
-    let route = Route::translating(front, &found)?;
-    let found = if route.preloads.is_empty() { found } else { Dependencies::of(program, &route)? };
-    // The program may never make these calls. If it does, the dynamic loader stops it.
-    if !found.undefined.is_empty() && !options.shielded {
-        let names = Vec::from_iter(found.undefined).join(", ");
-        settings::say(format_args!(
-            "{name} will stop if it uses what anympi does not translate: {names}"
-        ));
-    }
-    Ok(route)
-}
-
-/// Whether something is asked for that only a front does.
-fn needs_hub(backend: &Elf, found: &Dependencies, log: Log, options: &Options) -> bool {
-    let is_set = |variable| settings::value(variable).is_some();
+/// When the auditor is to give the program the backend itself.
+fn when_direct(backend: &Elf, options: &Options) -> Result<&'static str> {
+    let is_traced = Log::from_environment()?.calls.then_some("ANYMPI_LOG=calls");
+    let mut of_fronts = ["ANYMPI_EXTENTS", "ANYMPI_PRELOAD"].into_iter();
+    let of_front = of_fronts.find(|name| settings::value(name).is_some()).or(is_traced);
+    // Only a front tells whether the backend has joined the job.
     let launch = Launch::detect().filter(|it| options.ranks.is_none() && !it.is_child_of_rank);
-    // A front tells whether the backend has joined the job.
     let is_doubtful =
         launch.as_ref().is_some_and(|it| it.style != Style::of_vendor(backend.vendor()));
-    // Where other programs of the job are translated, all ranks must make the hidden communicator.
+    if options.direct {
+        if let Some(setting) = of_front {
+            bail!("{setting} needs a front. Unset it, or leave out --direct");
+        }
+        let (vendor, has_pmix) = (backend.vendor(), backend.imports().any(|it| it == b"PMIx_Init"));
+        if let Some(style) =
+            launch.and_then(|it| it.style).filter(|it| !it.starts(vendor, has_pmix))
+        {
+            let vendor = vendor.title();
+            bail!(
+                "wrong launcher: the ranks were started by {}, but the backend is {vendor}",
+                style.title()
+            );
+        }
+        return Ok(ALWAYS);
+    }
+    // Where other programs of the job have a front, init may be collective for all.
     let is_mixed = settings::value("OMPI_NUM_APP_CTX").is_some_and(|programs| programs != "1");
-    // Hydra does not tell, but only the libraries before MPI 4 get that communicator.
-    let may_be_mixed = launch.is_some_and(|it| it.style == Some(Style::Hydra) && !options.shielded)
-        && !["MPI_Session_init", "MPI_Psend_init"].iter().all(|name| backend.has_export(name))
-        && found.undefined.is_empty();
-    let is_asked = log.calls || is_set("ANYMPI_EXTENTS") || is_set("ANYMPI_PRELOAD");
-    is_asked || is_doubtful || is_mixed || may_be_mixed
+    let needs_front = of_front.is_some() || is_doubtful || is_mixed || options.abi.abi.is_some();
+    Ok(if needs_front { "" } else { IF_NEEDED })
 }

@@ -114,16 +114,7 @@ impl Value {
 
 impl Abi {
     pub(crate) fn load(file: &Path, standard: Option<&Abi>) -> Result<Self, Error> {
-        let text = crate::read(file)?;
-        let mut abi: Self = toml::from_str(&text).map_err(|error: toml::de::Error| {
-            let before = &text[..error.span().map_or(0, |span| span.start)];
-            let index = before.matches('\n').count();
-            Error {
-                place: format!("{}:{}", file.display(), index + 1),
-                entry: text.lines().nth(index).unwrap_or_default().into(),
-                problem: error.message().into(),
-            }
-        })?;
+        let mut abi: Self = crate::read_toml(file)?;
         abi.name = crate::stem(file);
         let checked = abi.check_values(standard.is_none()).and(abi.check_names(standard));
         checked.map_err(|(entry, problem)| Error::in_file(file, &entry, problem))?;

@@ -6,10 +6,12 @@ mod check;
 pub mod emit;
 pub mod function;
 pub mod kind;
+pub mod libraries;
 mod parse;
 
 use abi::Abi;
 use function::Function;
+use libraries::Libraries;
 use std::path::{Path, PathBuf};
 
 /// A mistake in the spec.
@@ -38,6 +40,7 @@ pub struct Spec {
     pub callbacks: Vec<Function>,
     pub standard: Abi,
     pub vendors: Vec<Abi>,
+    pub libraries: Libraries,
 }
 
 impl Spec {
@@ -60,7 +63,9 @@ impl Spec {
         kinds.extend(callbacks.iter().map(kind::callback));
         let functions = parse::files(&files_in(&directory.join("functions"))?, &kinds)?;
 
-        let spec = Self { functions, callbacks, standard, vendors };
+        let libraries = Libraries::load(&directory.join("libraries.toml"))?;
+
+        let spec = Self { functions, callbacks, standard, vendors, libraries };
         check::spec(&spec)?;
         Ok(spec)
     }
@@ -92,6 +97,19 @@ fn read(file: &Path) -> Result<String, Error> {
     std::fs::read_to_string(file).map_err(|error| Error::in_file(file, "file", error))
 }
 
+fn read_toml<T: serde::de::DeserializeOwned>(file: &Path) -> Result<T, Error> {
+    let text = read(file)?;
+    toml::from_str(&text).map_err(|error: toml::de::Error| {
+        let before = &text[..error.span().map_or(0, |span| span.start)];
+        let index = before.matches('\n').count();
+        Error {
+            place: format!("{}:{}", file.display(), index + 1),
+            entry: text.lines().nth(index).unwrap_or_default().into(),
+            problem: error.message().into(),
+        }
+    })
+}
+
 fn stem(file: &Path) -> String {
     file.file_stem().unwrap_or_default().to_string_lossy().into_owned()
 }
@@ -120,8 +138,11 @@ pub fn build(emit: impl FnOnce(&Spec) -> Vec<(&'static str, proc_macro2::TokenSt
 }
 
 /// The whole of a front's build script.
-pub fn build_front(abi: &str, soname: &str) {
-    // The backend holds pointers into a front, so it must never be unloaded.
-    println!("cargo::rustc-cdylib-link-arg=-Wl,-soname,{soname},-z,nodelete");
-    build(|spec| vec![("exports.rs", emit::exports(spec, abi))]);
+pub fn build_front(abi: &str) {
+    build(|spec| {
+        // The backend holds pointers into a front, so it must never be unloaded.
+        let soname = spec.libraries.soname(abi);
+        println!("cargo::rustc-cdylib-link-arg=-Wl,-soname,{soname},-z,nodelete");
+        vec![("exports.rs", emit::exports(spec, abi))]
+    });
 }

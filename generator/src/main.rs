@@ -1,4 +1,5 @@
-//! Writes the standard ABI's `mpi.h`, `mpif.h` and Fortran modules into the folder that it is given.
+//! Writes the standard ABI's `mpi.h`, `mpif.h` and Fortran modules into the folder that it is given, and
+//! prints the names of each front's files.
 
 use anympi_generator::{Spec, emit};
 use std::path::PathBuf;
@@ -9,7 +10,9 @@ fn write() -> Result<(), Box<dyn std::error::Error>> {
     let spec = Spec::load(&Spec::directory())?;
     std::fs::write(folder.join("mpi.h"), emit::header(&spec))?;
     std::fs::write(folder.join("mpif.h"), emit::fortran_include_file(&spec))?;
-    Ok(std::fs::write(folder.join("modules.f90"), emit::fortran_modules(&spec))?)
+    std::fs::write(folder.join("modules.f90"), emit::fortran_modules(&spec))?;
+    print!("{}", emit::library_files(&spec));
+    Ok(())
 }
 
 fn main() -> ExitCode {

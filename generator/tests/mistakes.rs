@@ -55,3 +55,10 @@ fn mistakes_in_an_abi() {
         &["MPI_LEAF", "not in the standard"],
     );
 }
+
+#[test]
+fn mistakes_in_library_names() {
+    for wrong in ["libmp*.so.12", "libmpi*_*.so.12", "libmpi.so.12.1", "libmpi.so"] {
+        assert_refused("libraries.toml", "libmpi_mt.so.12", wrong, &[wrong, "one number"]);
+    }
+}

@@ -1,3 +1,3 @@
 fn main() {
-    anympi_generator::build_front("mpich", "libmpi.so.12");
+    anympi_generator::build_front("mpich");
 }

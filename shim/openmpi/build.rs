@@ -1,3 +1,3 @@
 fn main() {
-    anympi_generator::build_front("openmpi", "libmpi.so.40");
+    anympi_generator::build_front("openmpi");
 }

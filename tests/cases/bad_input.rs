@@ -72,12 +72,14 @@ fn the_wrong_launcher_is_stopped_and_the_right_one_named() {
         let words = ["wrong launcher", library.fact("mpiexec")];
         let job = || launcher.launcher().env("ANYMPI_BACKEND", library.path("library"));
         job().arg(program("standard", "hello.c")).is_refused(&words);
-        // A script may stand between, and a program of the backend's own family needs no front.
+        // A script may stand between.
         job()
             .args(["sh", "-c", "\"$0\" run \"$1\"; exit $?"])
             .arg(installed("bin/anympi"))
             .arg(program(&library.name, "hello.c"))
             .is_refused(&words);
+        let direct = job().arg(installed("bin/anympi")).args(["run", "--direct"]);
+        direct.arg(program(&library.name, "hello.c")).is_refused(&["wrong launcher"]);
     }
 }
 
@@ -103,38 +105,11 @@ fn a_launcher_that_sets_no_pmi_size_is_noticed() {
 #[test]
 fn a_program_that_cannot_be_run_is_named_with_its_cause() {
     anympi("run ./absent").is_refused(&["no program ./absent"]);
-    anympi("run sh").is_refused(&["links no MPI", "--abi"]);
-    let linked =
-        compile("plain", "mock.c", "static", &["-DNOT_MPI", "-static", "-Wl,--defsym,main=0"]);
-    anympi("run").arg(linked).is_refused(&["statically"]);
-    anympi("run --abi mpich")
-        .arg(program("openmpi4", "hello.c"))
-        .is_refused(&["built for the openmpi ABI"]);
-}
-
-#[test]
-fn two_abis_in_one_process_are_refused() {
-    let both = compile(
-        "mpich4",
-        "hello.c",
-        "two-abis",
-        &["-Wl,--no-as-needed", backend("openmpi4").fact("library")],
-    );
-    anympi("run").arg(&both).is_refused(&["two MPI ABIs", "libmpich.so.12", "libmpi.so.40"]);
-    let job = Job::new(both).env("LD_LIBRARY_PATH", installed("lib/anympi/openmpi"));
-    job.for_mpi().is_refused(&["two MPI ABIs", "libmpich.so.12"]);
-}
-
-#[test]
-fn a_call_that_is_not_translated_never_reaches_the_backend() {
-    let extension = program("mpich4", "extension.c");
-    let warned = backend("openmpi4").run("", &extension).run();
-    assert!(warned.errors.contains("does not translate: MPIX_Comm_revoke"), "{warned}");
-    // This backend has a function of that name.
-    let stopped = backend("mpich5").run_through_front("mpich4", &extension).run();
-    for outcome in [warned, stopped] {
-        assert!(outcome.errors.contains("undefined symbol: MPIX_Comm_revoke"), "{outcome}");
-        assert!(outcome.code != Some(0) && !outcome.output.contains("ran on"), "{outcome}");
+    anympi("inspect sh").is_refused(&["links no MPI"]);
+    let inside = ["-DDRAFT_ABI", "-Wl,--defsym,main=0"];
+    for (name, options) in [("static", &["-static", "-s"][..]), ("partly-static", &[])] {
+        let linked = compile("plain", "mock.c", name, &[&inside, options].concat());
+        anympi("run").arg(linked).is_refused(&["statically"]);
     }
 }
 

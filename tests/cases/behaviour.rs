@@ -23,12 +23,12 @@ fn assert_same_lines(found: &str, wanted: &str, what: &str) {
 fn the_output_depends_on_the_front_alone() {
     for (builder, bounds) in BUILDERS.into_iter().zip([PADDED, PADDED, MARKERS]) {
         let (program, first) = (program(builder, "behaviour.c"), backend("mpich4"));
-        let wanted = first.run_through_front(builder, &program).passes_on(first);
+        let wanted = first.run("", &program).passes_on(first);
         assert!(wanted.contains(bounds) && !wanted.contains("goes to nothing"), "{wanted}");
         let status_error = if builder == "standard" { 7 } else { 0 };
         assert!(wanted.contains(&format!("after MPI_Waitall: {status_error}\n")), "{wanted}");
         on_each_backend(|backend| {
-            let found = backend.run_through_front(builder, &program).passes_on(backend);
+            let found = backend.run("", &program).passes_on(backend);
             assert_same_lines(&found, &wanted, &format!("{builder} on {}", backend.name));
         });
     }
@@ -40,7 +40,7 @@ fn a_setting_chooses_the_other_rule_for_extents() {
         [("standard", "Markers", MARKERS), ("openmpi4", "padded", PADDED)]
     {
         for backend in ["mpich4", "openmpi4"].map(backend) {
-            let job = backend.run("", &program(builder, "behaviour.c")).env("ANYMPI_EXTENTS", rule);
+            let job = backend.run("", program(builder, "behaviour.c")).env("ANYMPI_EXTENTS", rule);
             assert!(job.passes_on(backend).contains(bounds));
         }
     }
@@ -73,7 +73,7 @@ fn random_datatypes_are_as_the_front_s_vendor_makes_them() {
         let wanted = native.passes_natively_on(backend(vendor));
         assert_eq!(wanted.lines().count().to_string(), TREES);
         on_each_backend(|backend| {
-            let job = backend.run_through_front(builder, &program(builder, "extents.c"));
+            let job = backend.run("", program(builder, "extents.c"));
             let found = job.arg(TREES).passes_on(backend);
             let found = without_own_faults(backend, &found, &wanted);
             assert_same_lines(&found, &wanted, &format!("{builder} on {}", backend.name));

@@ -6,9 +6,8 @@ use std::fmt::Write;
 #[test]
 fn ctypes_alone_is_enough() {
     crate::on_each_backend(|backend| {
-        let job = backend
-            .run("--abi standard", "python3".as_ref())
-            .arg(root().join("examples/with_ctypes.py"));
+        let job =
+            backend.run("--abi standard", "python3").arg(root().join("examples/with_ctypes.py"));
         let output = job.arg(installed("lib/anympi/standard/libmpi_abi.so.1")).succeeds().output;
         let (title, release) = (backend.fact("title"), backend.fact("release"));
         let is_older = backend.fact("family") == "openmpi" || backend.name == "mpich3";

@@ -14,7 +14,7 @@ fn traced(backend: &Backend) -> BTreeSet<String> {
     ];
     let mut called = BTreeSet::new();
     for (source, argument) in runs {
-        let job = backend.run("", &program("standard", source)).arg(argument);
+        let job = backend.run("", program("standard", source)).arg(argument);
         let outcome = crate::dynamic::with_ports(job).env("ANYMPI_LOG", "calls").run();
         assert_eq!(outcome.code == Some(0), argument != "abort", "{outcome}");
         let calls =

@@ -76,16 +76,26 @@ fn env_keeps_the_users_text_as_text() {
     let folder = tempfile::tempdir().unwrap();
     let (odd, mpich) = (folder.path().join("it's $(false) \"x\".so"), backend("mpich4"));
     std::os::unix::fs::symlink(mpich.path("library"), &odd).unwrap();
-    let script = r#"eval "$("$0" env --mpi "$1")"; echo "$ANYMPI_BACKEND|${LD_LIBRARY_PATH##*:}"; "$2" -n 2 "$3""#;
+    let script =
+        r#"eval "$("$0" env --mpi "$1")"; echo "$ANYMPI_BACKEND|$LD_LIBRARY_PATH"; "$2" -n 2 "$3""#;
     let job = Job::new("sh").args(["-c", script]).arg(installed("bin/anympi")).arg(&odd);
     let job = job
         .arg(mpich.path("mpiexec"))
         .arg(program("openmpi4", "hello.c"))
         .env("LD_LIBRARY_PATH", "/mine");
     assert_eq!(job.for_mpi().passes_on(mpich), format!("{}|/mine\n", odd.display()));
+    assert_eq!(json(anympi("env --abi Open-MPI"))["ANYMPI_ABI"], "openmpi");
+}
+
+#[test]
+fn env_adds_to_the_users_variables_once() {
+    let given = || anympi("env").env("GLIBC_TUNABLES", "glibc.malloc.check=3");
+    let first = json(given().env("LD_AUDIT", "libc.so.6"));
+    let [auditors, tunables] = ["LD_AUDIT", "GLIBC_TUNABLES"].map(|it| first[it].as_str().unwrap());
     assert!(
-        json(anympi("env --abi MPICH"))["LD_LIBRARY_PATH"].as_str().unwrap().ends_with("/mpich")
+        auditors.ends_with("auditor.so:libc.so.6") && tunables.starts_with("glibc.malloc.check=3:")
     );
+    assert_eq!(json(given().env("LD_AUDIT", auditors).env("GLIBC_TUNABLES", tunables)), first);
 }
 
 #[test]
@@ -98,8 +108,7 @@ fn completions_name_the_commands() {
 #[test]
 fn calls_are_traced_with_rank_and_names_on_every_front() {
     for builder in crate::BUILDERS {
-        let job =
-            backend("openmpi4").run("", &program(builder, "suite")).env("ANYMPI_LOG", "calls");
+        let job = backend("openmpi4").run("", program(builder, "suite")).env("ANYMPI_LOG", "calls");
         let cases =
             ["wildcards_match_and_the_status_tells_what", "invalid_arguments_keep_their_class"];
         let trace = job.args(cases).succeeds().errors;

@@ -10,11 +10,9 @@ const FILL: &str = r#"mkdir -p "$0/lib64" "$0/lib/x86_64-linux-gnu" "$0/opt"
 
 #[test]
 fn the_host_s_mpi_is_bound_in() {
-    for (builder, front, name) in [
-        ("openmpi4", "openmpi", "mpich5"),
-        ("mpich4", "mpich", "openmpi5"),
-        ("standard", "standard", "mpich5-abi"),
-    ] {
+    for (builder, name) in
+        [("openmpi4", "mpich5"), ("mpich4", "openmpi5"), ("standard", "mpich5-abi")]
+    {
         let (image, host) = (tempfile::tempdir().unwrap(), backend(name));
         let fill = Job::new("sh").args(["-ec", FILL]).arg(image.path());
         fill.arg(installed(".")).arg(program(builder, "hello.c")).succeeds();
@@ -27,6 +25,6 @@ fn the_host_s_mpi_is_bound_in() {
         );
         let job =
             job.arg("--ro-bind").arg(prefix).args(["/host", "--setenv", "ANYMPI_BACKEND", &inside]);
-        job.args(["/opt/anympi/bin/anympi", "run", "--abi", front, "/app"]).passes_on(host);
+        job.args(["/opt/anympi/bin/anympi", "run", "/app"]).passes_on(host);
     }
 }

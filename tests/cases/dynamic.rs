@@ -23,7 +23,7 @@ fn spawned_processes_get_their_parent_s_front_and_settings() {
         for builder in BUILDERS {
             under_launcher(builder, backend).arg("spawn").passes_on(backend);
         }
-        let job = backend.run_through_front("mpich4", &program("mpich4", "dynamic.c"));
+        let job = backend.run("", program("mpich4", "dynamic.c"));
         job.arg("spawn").passes_on(backend);
         // With no setting, the spawn goes to the backend as it is.
         backend.launcher().arg(program("standard", "dynamic.c")).arg("spawn").passes_on(backend);

@@ -20,9 +20,7 @@ fn build(builder: &str, binding: &str) -> PathBuf {
 fn passes_everywhere(builder: &str) {
     for binding in BINDINGS {
         let program = build(builder, binding);
-        crate::on_each_backend(|backend| {
-            drop(backend.run_through_front(builder, &program).passes_on(backend))
-        });
+        crate::on_each_backend(|backend| drop(backend.run("", &program).passes_on(backend)));
     }
 }
 
@@ -46,14 +44,16 @@ fn built_for_open_mpi() {
 fn the_program_is_right_by_the_vendors() {
     for (name, bindings) in [("openmpi4", &BINDINGS[..]), ("mpich4", &BINDINGS[..2])] {
         for binding in bindings {
-            backend(name).run("", &build(name, binding)).passes_natively_on(backend(name));
+            backend(name).launcher().arg(build(name, binding)).passes_natively_on(backend(name));
         }
     }
 }
 
 #[test]
-fn a_backend_without_fortran_gets_a_front_unasked() {
-    backend("mpich5").run("", &build("mpich4", "USE_F08")).passes_on(backend("mpich5"));
+fn a_direct_run_takes_the_backend_s_own_binding() {
+    let program = build("mpich4", "MPIFH");
+    backend("intel").run("--direct", &program).passes_natively_on(backend("intel"));
+    backend("mpich5").run("--direct", &program).is_refused(&["libmpichfort.so.12", "--direct"]);
 }
 
 /// `scripts/gpu.sh` runs the same program with the arrays on a GPU.

@@ -42,10 +42,7 @@ fn the_address_sanitizer_finds_nothing() {
     let hello = compile("standard", "hello.c", "hello-asan", &["-fsanitize=address"]);
     on_each_backend(|backend| {
         // The backends leak by themselves.
-        backend
-            .run("--abi standard", &hello)
-            .env("ASAN_OPTIONS", "detect_leaks=0")
-            .passes_on(backend);
+        backend.run("", &hello).env("ASAN_OPTIONS", "detect_leaks=0").passes_on(backend);
     });
 }
 
@@ -55,7 +52,7 @@ fn each_front_works_when_it_is_opened_locally() {
     for builder in ["standard", "mpich4", "openmpi4"] {
         let module = compile(builder, "hello.c", "hello.so", &["-shared", "-fPIC"]);
         on_each_backend(|backend| {
-            backend.run_through_front(builder, &opener).arg(&module).passes_on(backend);
+            backend.run("", &opener).arg(&module).passes_on(backend);
         });
     }
 }
@@ -79,13 +76,10 @@ fn the_program_s_other_libraries_start_and_go_as_usual() {
 
 #[test]
 fn a_program_may_link_the_library_that_opens_open_mpi_s_plugins() {
-    let (openmpi, options) =
-        (backend("openmpi4"), ["-Wl,--no-as-needed", "-lopen-rte", "-lopen-pal"]);
-    for builder in ["standard", "openmpi4"] {
-        let hello = compile(builder, "hello.c", "hello-opal", &options);
-        let job = openmpi.run_through_front(builder, &hello);
-        job.env("OMPI_MCA_io", "romio321").passes_on(openmpi);
-    }
+    let options = ["-Wl,--no-as-needed", "-lopen-rte", "-lopen-pal"];
+    let (openmpi, hello) =
+        (backend("openmpi4"), compile("standard", "hello.c", "hello-opal", &options));
+    openmpi.launcher().arg(hello).env("OMPI_MCA_io", "romio321").passes_on(openmpi);
 }
 
 #[test]
@@ -102,12 +96,7 @@ fn a_profiling_tool_sees_each_call_once() {
         let tool = compile(builder, "profiler.c", "profiler.so", &["-shared", "-fPIC"]);
         let hello = program(builder, "hello.c");
         for backend in ["mpich4", "openmpi4"].map(backend) {
-            let front = ["standard", "mpich", "openmpi"]
-                [BUILDERS.iter().position(|it| *it == builder).unwrap()];
-            let job = backend
-                .launcher()
-                .arg(installed("bin/anympi"))
-                .args(["run", "--abi", front, "env"]);
+            let job = backend.launcher().arg(installed("bin/anympi")).args(["run", "env"]);
             let outcome = job.arg(format!("LD_PRELOAD={}", tool.display())).arg(&hello).succeeds();
             assert_eq!(outcome.errors, "profile 0112\n".repeat(2), "{outcome}");
         }
@@ -117,7 +106,7 @@ fn a_profiling_tool_sees_each_call_once() {
 #[test]
 fn no_page_is_writable_and_executable() {
     let openmpi = backend("openmpi4");
-    openmpi.run("", &program("standard", "process.c")).arg("pages").passes_on(openmpi);
+    openmpi.run("", program("standard", "process.c")).arg("pages").passes_on(openmpi);
 }
 
 #[test]
@@ -170,10 +159,17 @@ fn an_installation_can_be_moved_to_a_path_with_a_space() {
         backend("mpich4").launcher().arg(&ring).succeeds().output.starts_with("2 ranks, sum 3")
     );
 
-    // An RPATH forces a preload, whose list cannot hold a space.
-    let (fixed, openmpi) = (crate::swapping::with_rpath(), backend("openmpi4"));
+    let (fixed, openmpi) = (program("mpich4", "hello.c"), backend("openmpi4"));
     let job = Job::new(moved.join("bin/anympi")).args(["run", "-n", "2", "--mpi", "openmpi"]);
     job.arg(fixed).env("PATH", "/usr/bin:/bin").for_mpi().passes_on(openmpi);
+
+    // The loader would pass over the auditor in such a place, and the swap would not take.
+    let mut place = moved;
+    for name in ["a:b", "$LIB", &"long".repeat(55)] {
+        let next = folder.path().join(name);
+        std::fs::rename(std::mem::replace(&mut place, next.clone()), next).unwrap();
+        Job::new(place.join("bin/anympi")).arg("env").is_refused(&["LD_AUDIT cannot hold", name]);
+    }
 }
 
 #[test]

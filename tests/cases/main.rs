@@ -6,17 +6,23 @@ mod bindings;
 mod called;
 mod command;
 mod containers;
+mod direct;
 mod dynamic;
 mod erroneous;
 mod exports;
+mod extensions;
 mod fortran;
+mod harmless;
 mod headers;
 mod loading;
 mod manual;
 mod resources;
+mod sonames;
 mod standard;
 mod swapping;
 mod translation;
+mod two_abis;
+mod ways_in;
 
 /// One builder for each front. The newest headers reach the most functions.
 const BUILDERS: [&str; 3] = ["standard", "mpich5", "openmpi5"];

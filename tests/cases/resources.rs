@@ -14,7 +14,7 @@ fn memory_stays_flat() {
     let cycles = std::env::var("TEST_CYCLES").unwrap_or("20000".into());
     for (builder, name) in ROUTES {
         backend(name)
-            .run("", &program(builder, "cycles.c"))
+            .run("", program(builder, "cycles.c"))
             .arg(&cycles)
             .within(600)
             .passes_on(backend(name));

@@ -2,14 +2,6 @@
 
 use crate::on_each_backend;
 use anympi_tests::{Job, anympi, backend, compile, installed, program};
-use std::path::PathBuf;
-
-/// A program for MPICH that `LD_LIBRARY_PATH` cannot turn from its library.
-pub fn with_rpath() -> PathBuf {
-    let options = ["-Wl,--disable-new-dtags,-rpath,/usr/lib/x86_64-linux-gnu"];
-    compile("mpich4", "process.c", "rpath", &options);
-    compile("mpich4", "hello.c", "hello-rpath", &options)
-}
 
 #[test]
 fn the_library_path_alone_works_over_every_family() {
@@ -43,44 +35,11 @@ fn a_preload_alone_works_over_every_family() {
 }
 
 #[test]
-fn a_preload_is_used_only_where_an_rpath_forces_it() {
-    let (openmpi, show) =
-        (backend("openmpi4"), ["system", "echo \"preload=$LD_PRELOAD\"; ls >/dev/null"]);
-    let usual = openmpi.run("", &program("mpich4", "process.c")).args(show).passes_on(openmpi);
-    let forced =
-        openmpi.run("", &with_rpath().with_file_name("rpath")).args(show).passes_on(openmpi);
-    assert!(
-        usual == "preload=\n" && forced.ends_with("anympi/mpich/libmpich.so.12\n"),
-        "{usual}{forced}"
-    );
-}
-
-#[test]
 fn an_indirect_dependency_tells_the_abi() {
     let library = compile("openmpi4", "hello.c", "libhello.so", &["-shared", "-fPIC"]);
     let indirect =
         compile("plain", "mock.c", "indirect", &["-DNOT_MPI", library.to_str().unwrap()]);
     backend("mpich4").run("", &indirect).passes_on(backend("mpich4"));
-}
-
-#[test]
-fn within_a_family_nothing_is_in_between() {
-    let pairs = [
-        ("mpich4", "mpich4"),
-        ("mpich4", "mpich5"),
-        ("mpich5", "mpich4"),
-        ("mpich4", "intel"),
-        ("openmpi4", "openmpi5"),
-        ("openmpi5", "openmpi4"),
-    ];
-    for (builder, name) in pairs {
-        backend(name).run("", &program(builder, "hello.c")).passes_natively_on(backend(name));
-    }
-}
-
-#[test]
-fn within_a_family_a_front_supplies_what_the_backend_lacks() {
-    backend("openmpi4").run("", &program("openmpi5", "sessions.c")).passes_on(backend("openmpi4"));
 }
 
 #[test]
@@ -96,7 +55,7 @@ fn c_plus_plus_programs_run() {
 #[test]
 fn the_functions_that_mpi_3_removed_work() {
     on_each_backend(|backend| {
-        backend.run_through_front("mpich4", &program("mpich4", "removed.c")).passes_on(backend);
+        backend.run("", program("mpich4", "removed.c")).passes_on(backend);
     });
 }
 
@@ -107,7 +66,7 @@ fn each_front_presents_its_own_vendor() {
         ("openmpi4", "mpich4", "Open MPI v"),
         ("standard", "openmpi4", "Open MPI v4.1.4"),
     ] {
-        let output = backend(name).run("", &program(builder, "hello.c")).succeeds().output;
+        let output = backend(name).run("", program(builder, "hello.c")).succeeds().output;
         assert!(output.starts_with(&format!("ran on 2 ranks: {start}")), "{output}");
     }
 }
@@ -132,9 +91,26 @@ fn arguments_input_and_status_pass_through() {
 }
 
 #[test]
+fn ignored_and_blocked_signals_stay_so() {
+    let shown = |options: &str, between: &[&str]| {
+        let job = Job::new("env").args(options.split_whitespace()).args(between);
+        job.args(["grep", "^Sig[IB]", "/proc/self/status"]).succeeds().output
+    };
+    let command = installed("bin/anympi");
+    let all = ["", "--ignore-signal=PIPE", "--ignore-signal=CHLD,HUP --block-signal=USR1,PIPE"];
+    for options in all {
+        assert_eq!(shown(options, &[command.to_str().unwrap(), "run"]), shown(options, &[]));
+    }
+    assert!(shown(all[0], &[]) != shown(all[1], &[]) && shown(all[0], &[]) != shown(all[2], &[]));
+    let job = || Job::new("env").arg("--ignore-signal=CHLD").arg(&command).for_mpi();
+    assert!(!job().arg("list").succeeds().output.contains("broken"));
+    job().arg("inspect").arg(program("mpich4", "hello.c")).succeeds();
+}
+
+#[test]
 fn open_mpi_s_own_list_of_variables_is_kept() {
     let openmpi = backend("openmpi4");
-    let job = openmpi.run("", &program("mpich4", "process.c")).args(["system", "echo $LISTED"]);
+    let job = openmpi.run("", program("mpich4", "process.c")).args(["system", "echo $LISTED"]);
     assert_eq!(job.env("OMPI_MCA_mca_base_env_list", "LISTED=1").passes_on(openmpi), "1\n");
 }
 

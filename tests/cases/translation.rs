@@ -39,7 +39,7 @@ fn excused(backend: &Backend) -> impl Iterator<Item = &'static str> {
 fn suite_passes(builder: &str) {
     let suite = program(builder, "suite");
     on_each_backend(|backend| {
-        let job = backend.run_through_front(builder, &suite);
+        let job = backend.run("", &suite);
         let output = job.args(excused(backend).map(|case| format!("-{case}"))).passes_on(backend);
         assert!(output.matches("case ").count() > 35, "{output}");
     });
@@ -98,7 +98,7 @@ fn passes_on_every_front(source: &str, arguments: &[&str]) {
             );
         }
         for builder in BUILDERS {
-            let job = backend.run_through_front(builder, &program(builder, source));
+            let job = backend.run("", program(builder, source));
             job.args(arguments).passes_on(backend);
         }
     });

@@ -8,7 +8,8 @@ int unrelated;
 int MPI_Init(void) { return 0; }
 int PMPI_Init(void) { return 0; }
 int MPI_Get_library_version(char *text, int *length) {
-    return *length = strlen(strcpy(text, "MPICH Version: 4.3.0")), 0;
+    const char *volatile version = "MPICH Version: 4.3.0";
+    return *length = strlen(strcpy(text, version)), 0;
 }
 #ifndef UNKNOWN_ABI
 int MPI_Abi_get_version(int *major, int *minor) { return *major = 1, *minor = 0; }

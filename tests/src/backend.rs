@@ -50,14 +50,13 @@ impl Backend {
     }
 
     /// `anympi run` on 2 ranks.
-    pub fn run(&self, options: &str, program: &Path) -> Job {
+    pub fn run(&self, options: &str, program: impl AsRef<Path>) -> Job {
         let words = format!("run -n 2 {options} --mpi");
-        crate::anympi(&words).arg(self.path("library")).arg(program).for_mpi()
+        crate::anympi(&words).arg(self.path("library")).arg(program.as_ref()).for_mpi()
     }
 
-    /// The same, through the front for what `builder` builds, even where none is needed.
-    pub fn run_through_front(&self, builder: &str, program: &Path) -> Job {
-        let front = if builder == "standard" { builder } else { backend(builder).fact("family") };
-        self.run(&format!("--abi {front}"), program)
+    /// The backend's own launcher, in a shell that has taken the variables of `anympi env`.
+    pub fn launcher_after_env(&self, options: &str) -> Job {
+        crate::after_env(options).arg(self.path("mpiexec")).args(["-n", "2"]).for_mpi()
     }
 }

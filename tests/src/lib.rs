@@ -6,7 +6,7 @@ mod program;
 
 pub use backend::{Backend, CORE, backend, backends};
 pub use job::{Job, Outcome};
-pub use program::{compile, program};
+pub use program::{compile, patched, program};
 
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
@@ -36,4 +36,10 @@ pub fn installed(path: &str) -> PathBuf {
 /// The `anympi` command, with these words for a start.
 pub fn anympi(words: &str) -> Job {
     Job::new(installed("bin/anympi")).args(words.split_whitespace())
+}
+
+/// A shell that takes the variables of `anympi env`, and becomes what the caller adds.
+pub fn after_env(options: &str) -> Job {
+    let script = format!(r#"variables=$("$0" env {options}) && eval "$variables" && exec "$@""#);
+    Job::new("sh").args(["-c", &script]).arg(installed("bin/anympi"))
 }

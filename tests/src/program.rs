@@ -1,6 +1,6 @@
 use crate::{Job, backend, installed, root, target};
 use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, OnceLock};
 
 /// Builds a file or folder of `tests/programs` with the wrappers of a backend, or with ours for
@@ -48,5 +48,12 @@ pub fn compile(builder: &str, source: &str, name: &str, options: &[&str]) -> Pat
         );
         job.args(sources).arg("-o").arg(&product).args(options).within(600).succeeds();
     });
+    product
+}
+
+/// A copy of a program or library that `patchelf` has changed.
+pub fn patched(original: &Path, name: &str, options: &[&str]) -> PathBuf {
+    let product = original.with_file_name(name);
+    Job::new("patchelf").args(options).arg("--output").arg(&product).arg(original).succeeds();
     product
 }

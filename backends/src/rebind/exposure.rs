@@ -10,7 +10,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 static IS_GLOBAL: AtomicBool = AtomicBool::new(false);
 /// The dynamic sections of the backend's own libraries.
-static REBOUND: Mutex<BTreeSet<usize>> = Mutex::new(BTreeSet::new());
+static OF_BACKEND: Mutex<BTreeSet<usize>> = Mutex::new(BTreeSet::new());
 /// What the program imports from the backend's ABI, and the front lacks.
 static UNTRANSLATED: Mutex<BTreeSet<String>> = Mutex::new(BTreeSet::new());
 
@@ -18,8 +18,12 @@ fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-pub(super) fn note_rebound(image: &Image) {
-    locked(&REBOUND).insert(image.dynamic);
+pub(super) fn note_as_backends(dynamic: usize) {
+    locked(&OF_BACKEND).insert(dynamic);
+}
+
+pub(crate) fn backends_libraries() -> BTreeSet<usize> {
+    locked(&OF_BACKEND).clone()
 }
 
 pub(super) fn is_backend_global() -> bool {
@@ -37,7 +41,7 @@ pub(super) fn make_backend_global() -> std::io::Result<()> {
     // The front goes first, or the backend would capture the calls of libraries that found it locally.
     Handle::make_global(Image::own().file());
     // A call that has not been bound yet must not reach the backend without us.
-    let own = locked(&REBOUND).clone();
+    let own = backends_libraries();
     let callers = Image::select(|image| {
         let calls = || image.references(&[arch::CALL_RELOCATION], may_collide);
         (!own.contains(&image.dynamic)).then(|| (image, image.file().to_owned(), calls()))

@@ -1,7 +1,6 @@
 //! A library as it lies in memory, and the rewriting of its relocations.
 
-use libc::{Elf64_Phdr, Elf64_Sym};
-use object::elf;
+use libc::Elf64_Phdr;
 use std::ffi::{CStr, CString, OsStr, c_char, c_int, c_void};
 use std::ops::Range;
 use std::os::unix::ffi::OsStrExt;
@@ -24,20 +23,6 @@ pub(crate) struct Image {
 pub(crate) struct Reference {
     pub name: CString,
     slot: usize,
-    addend: isize,
-}
-
-#[repr(C)]
-struct DynamicEntry {
-    tag: u64,
-    value: usize,
-}
-
-#[repr(C)]
-struct Relocation {
-    offset: usize,
-    kind: u32,
-    symbol: u32,
     addend: isize,
 }
 
@@ -104,57 +89,26 @@ impl Image {
         self.spans(libc::PT_GNU_RELRO).next().map_or(0..0, |it| page_of(it.start)..page_of(it.end))
     }
 
-    fn values(&self, tag: u32) -> impl Iterator<Item = usize> {
-        let entries = self.dynamic as *const DynamicEntry;
-        // SAFETY: the dynamic section ends with a DT_NULL entry.
-        let entries = (0..).map(move |index| unsafe { &*entries.add(index) });
-        let entries = entries.take_while(|entry| entry.tag != u64::from(elf::DT_NULL));
-        entries.filter(move |entry| entry.tag == u64::from(tag)).map(|entry| entry.value)
-    }
-
-    fn address<T>(&self, tag: u32) -> Option<*const T> {
-        // The loader has added the base already, unless the section is read-only.
-        let value = self.values(tag).next()?;
-        Some(if value < self.base { self.base + value } else { value } as *const T)
-    }
-
-    fn table<T>(&self, start: u32, size: u32) -> &[T] {
-        let (Some(start), Some(bytes)) = (self.address(start), self.values(size).next()) else {
-            return &[];
-        };
-        // SAFETY: the loader has worked through this same table.
-        unsafe { std::slice::from_raw_parts(start, bytes / size_of::<T>()) }
-    }
-
-    /// The names of all that it exports, imports and needs, each with a zero after it.
-    pub fn strings(&self) -> &[u8] {
-        self.table(elf::DT_STRTAB, elf::DT_STRSZ)
+    pub fn tables(&self) -> anympi_linkage::Image<'_> {
+        // SAFETY: the library is loaded, as for all methods.
+        unsafe { anympi_linkage::Image::loaded(self.base, self.dynamic as *const _) }
     }
 
     pub fn needed(&self) -> impl Iterator<Item = &Path> {
-        let name = |offset| CStr::from_bytes_until_nul(self.strings().get(offset..)?).ok();
-        let names = self.values(elf::DT_NEEDED).filter_map(name);
-        names.map(|name| Path::new(OsStr::from_bytes(name.to_bytes())))
+        self.tables().needed().map(|name| Path::new(OsStr::from_bytes(name)))
     }
 
     /// Its relocations of `kinds` whose names are `wanted`. That is shown only where a name starts,
     /// since most are not worth measuring.
     pub fn references(&self, kinds: &[u32], wanted: impl Fn(&[u8]) -> bool) -> Vec<Reference> {
-        let Some(symbols) = self.address::<Elf64_Sym>(elf::DT_SYMTAB) else { return Vec::new() };
-        let strings = self.strings();
-        let data = self.table::<Relocation>(elf::DT_RELA, elf::DT_RELASZ);
-        let calls = self.table::<Relocation>(elf::DT_JMPREL, elf::DT_PLTRELSZ);
-        let reference = |relocation: &Relocation| {
-            // SAFETY: a relocation of these kinds names a symbol of this library's table.
-            let symbol = unsafe { &*symbols.add(relocation.symbol as usize) };
-            let start = strings.get(symbol.st_name as usize..).filter(|start| wanted(start))?;
-            let name = CStr::from_bytes_until_nul(start).ok()?.into();
-            Some(Reference { name, slot: self.base + relocation.offset, addend: relocation.addend })
-        };
-        // The relocations that name no symbol come first.
-        let unnamed = self.values(elf::DT_RELACOUNT).next().unwrap_or(0);
-        let of_kinds = data.iter().skip(unnamed).chain(calls).filter(|it| kinds.contains(&it.kind));
-        of_kinds.filter_map(reference).collect()
+        let all = self.tables().references();
+        let chosen =
+            all.filter(|(place, symbol)| kinds.contains(&place.kind) && wanted(symbol.text));
+        Vec::from_iter(chosen.map(|(place, symbol)| Reference {
+            name: symbol.name().into(),
+            slot: self.base + place.offset,
+            addend: place.addend,
+        }))
     }
 
     /// Binds each reference for whose name `target` gives an address to that address.

@@ -9,12 +9,15 @@ mod handle;
 mod image;
 mod plugins;
 
+pub(crate) use exposure::backends_libraries;
 pub use handle::{Handle, program_search_path, symbol_at};
 pub(crate) use image::Image;
 pub use image::page_size;
 
 use crate::{Problem, arch};
+use anympi_linkage::protocol::REAL;
 use std::ffi::OsString;
+use std::path::Path;
 use std::sync::OnceLock;
 
 /// With its soname.
@@ -36,11 +39,26 @@ fn may_collide(name: &[u8]) -> bool {
     STARTS.iter().any(|start| name.starts_with(start.as_bytes()))
 }
 
+/// The name under which the auditor lets a library and its dependencies be what they are.
+pub(crate) fn as_real(path: &Path) -> OsString {
+    let is_marked = path.as_os_str().as_encoded_bytes().starts_with(REAL.as_bytes());
+    let mark = if path.is_absolute() && !is_marked { REAL } else { "" };
+    OsString::from_iter([mark.as_ref(), path.as_os_str()])
+}
+
 /// The dynamic sections of the loaded libraries, sorted.
 fn loaded() -> Vec<usize> {
     let mut sections = Image::select(|image| Some(image.dynamic));
     sections.sort_unstable();
     sections
+}
+
+/// Runs `open`, and takes all that it brings in for the backend's.
+pub(crate) fn on_backends_behalf<T>(open: impl FnOnce() -> T) -> T {
+    let (before, opened) = (loaded(), open());
+    let new = loaded().into_iter().filter(|it| before.binary_search(it).is_err());
+    new.for_each(exposure::note_as_backends);
+    opened
 }
 
 /// Runs `open`, which loads the backend, and rebinds all that it has brought in.
@@ -73,7 +91,7 @@ fn rebind_new(opened: Handle, before: &[usize]) -> std::io::Result<()> {
         for needed in image.needed() {
             pending.extend(new.extract_if(.., |(_, path)| path.file_name() == needed.file_name()));
         }
-        exposure::note_rebound(&image);
+        exposure::note_as_backends(image.dynamic);
         let wanted = |name: &[u8]| may_collide(name) || name.starts_with(b"dlopen\0");
         image.rewrite(&image.references(&arch::ADDRESS_RELOCATIONS, wanted), |name| {
             match name == c"dlopen" {

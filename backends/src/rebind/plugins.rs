@@ -14,9 +14,11 @@ pub(super) unsafe extern "C" fn dlopen(name: *const c_char, flags: c_int) -> *mu
 
 unsafe extern "C" fn open_for(name: *const c_char, flags: c_int, caller: usize) -> *mut c_void {
     // SAFETY: the arguments are those of `dlopen`.
-    let located = (!name.is_null()).then(|| locate(unsafe { CStr::from_ptr(name) }, caller));
-    let located =
-        located.flatten().and_then(|path| CString::new(path.into_os_string().into_vec()).ok());
+    let given = unsafe { name.as_ref().map(|start| CStr::from_ptr(start)) };
+    let located = given.and_then(|name| {
+        let path = locate(name, caller).unwrap_or(OsStr::from_bytes(name.to_bytes()).into());
+        CString::new(super::as_real(&path).into_vec()).ok()
+    });
     let name = located.as_deref().map_or(name, CStr::as_ptr);
     // SAFETY: as above.
     if !name.is_null() && needs_backend(unsafe { CStr::from_ptr(name) }) {

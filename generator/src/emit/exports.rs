@@ -43,5 +43,13 @@ pub fn exports(spec: &Spec, front: &str) -> TokenStream {
     let objects: Vec<_> = objects.collect();
     let objects =
         (!objects.is_empty()).then(|| quote!(objects! { PREDEFINED_OBJECTS: #(#objects)* }));
-    quote!(anympi_hub::exports! { #(#slots)* } #objects #variables)
+    let mark = ident(&format!("anympi_front_{front}"));
+    quote! {
+        anympi_hub::exports! { #(#slots)* }
+        #objects
+        #variables
+        /// Tells a front from a real MPI library.
+        #[unsafe(no_mangle)]
+        static #mark: u8 = 0;
+    }
 }

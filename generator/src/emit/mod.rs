@@ -8,6 +8,7 @@ mod exports;
 mod fortran;
 mod header;
 mod introspection;
+mod libraries;
 mod narrow;
 mod quick;
 mod repeats;
@@ -22,6 +23,7 @@ pub use exports::exports;
 pub use fortran::{include_file as fortran_include_file, modules as fortran_modules};
 pub use header::{header, prototype};
 pub use introspection::{json, tables as introspection};
+pub use libraries::{library_files, library_names};
 
 /// The generated modules of the hub.
 pub fn hub(spec: &crate::Spec) -> Vec<(&'static str, proc_macro2::TokenStream)> {

@@ -5,8 +5,9 @@ use crate::generated::{all_stubs, fortran_entries, hot_stubs};
 use crate::side::{Backend, Canonical, Dialect, Side};
 use crate::table::{ALL, BACKEND, COUNT, ENTRANCE, Entry, Function};
 use crate::{abi, start};
-use anympi_backends::Family;
+use anympi_backends::{Family, neighbours};
 use std::sync::atomic::{AtomicPtr, Ordering};
+use std::sync::{Once, OnceLock};
 
 pub use crate::datatypes::Rule;
 pub use crate::served::gpu;
@@ -45,7 +46,7 @@ pub const TITLE: &str = concat!("anympi ", env!("CARGO_PKG_VERSION"));
 fn translating<F: Side>(function: Function) -> Entry {
     let fused: &[Entry; COUNT] = match start::library().family {
         Family::Mpich => &const { hot_stubs::<F, Backend<abi::Mpich>>() },
-        Family::OpenMpi => &const { hot_stubs::<F, Backend<abi::OpenMpi>>() },
+        Family::Openmpi => &const { hot_stubs::<F, Backend<abi::OpenMpi>>() },
         Family::Standard => &const { hot_stubs::<F, Backend<abi::Standard>>() },
     };
     let is_plain = start::has(function) && ENTRANCE.entry(function) == BACKEND.entry(function);
@@ -107,19 +108,40 @@ macro_rules! aliases {
 /// The table that a front's exports jump through: the C functions, and then the Fortran entries.
 pub type Exports = [AtomicPtr<()>; COUNT + fortran_entries::COUNT];
 
+/// The table, with what it holds before the first call.
+static UNPUBLISHED: OnceLock<(&Exports, Vec<usize>)> = OnceLock::new();
+
+/// Makes the next call a first call, which looks for another ABI among the libraries again.
+fn withdraw_exports() {
+    for (export, &first) in UNPUBLISHED.get().iter().flat_map(|it| it.0.iter().zip(&it.1)) {
+        export.store(first as *mut (), Ordering::Release);
+    }
+}
+
 /// Loads the backend unless another thread has, and gives the function for the call in hand.
-pub fn first_call<F: Front>(exports: &Exports, slot: usize) -> Entry {
-    let publish = || {
-        // SAFETY: no export leads to this table yet.
-        unsafe { fortran::STUBS.0.settle(|table| *table = ALL.map(translating::<Fortran<F>>)) };
-        let in_fortran = const { &fortran_entries::all::<Fortran<F>>() };
-        for (export, entry) in exports.iter().zip(ALL.map(F::export).iter().chain(in_fortran)) {
-            export.store(entry.0.cast_mut(), Ordering::Release);
-        }
-    };
-    let from_backend =
-        start::load(F::MANNER, F::DIALECT, F::prepare, publish, ALL.get(slot).copied());
-    from_backend.unwrap_or_else(|| Entry(exports[slot].load(Ordering::Acquire)))
+pub fn first_call<F: Front>(exports: &'static Exports, slot: usize) -> Entry {
+    static FORTRAN: Once = Once::new();
+    if let Some(backends) = start::load(F::MANNER, F::DIALECT, F::prepare, ALL.get(slot).copied()) {
+        return backends;
+    }
+    // SAFETY: no export leads to this table yet.
+    FORTRAN.call_once(|| unsafe {
+        fortran::STUBS.0.settle(|table| *table = ALL.map(translating::<Fortran<F>>));
+    });
+    let first = |export: &AtomicPtr<()>| export.load(Ordering::Relaxed) as usize;
+    UNPUBLISHED.get_or_init(|| (exports, exports.iter().map(first).collect()));
+    neighbours::refuse_other_abis(F::MANNER.family).unwrap_or_else(|error| start::stop(error));
+    neighbours::watch(withdraw_exports);
+    let (in_c, in_fortran) = (ALL.map(F::export), const { &fortran_entries::all::<Fortran<F>>() });
+    for (export, entry) in exports.iter().zip(in_c.iter().chain(in_fortran)) {
+        export.store(entry.0.cast_mut(), Ordering::Release);
+    }
+    in_c.get(slot).copied().unwrap_or_else(|| in_fortran[slot - COUNT])
+}
+
+/// A front's constructor.
+pub extern "C" fn arrive<F: Front>() {
+    neighbours::refuse_running_abis(F::MANNER.family).unwrap_or_else(|error| start::stop(error));
 }
 
 /// Defines the exports of the crate's `ThisFront`. The generator writes the list.
@@ -155,14 +177,13 @@ macro_rules! exports {
             )*
         }
 
-        /// Tells a front from a real MPI library.
-        #[unsafe(no_mangle)]
-        extern "C" fn anympi_front() -> *const std::ffi::c_char {
-            <ThisFront as $crate::front::Front>::MANNER.family.c_name().as_ptr()
-        }
+        #[used]
+        #[unsafe(link_section = ".init_array")]
+        static CONSTRUCTOR: extern "C" fn() = $crate::front::arrive::<ThisFront>;
 
         fn ensure_loaded() {
-            $crate::front::first_call::<ThisFront>(&EXPORTS, 0);
+            static ONCE: std::sync::Once = std::sync::Once::new();
+            ONCE.call_once(|| drop($crate::front::first_call::<ThisFront>(&EXPORTS, 0)));
         }
 
         $crate::gpu_queries!(ensure_loaded);

@@ -71,7 +71,6 @@ pub fn load(
     manner: &'static Manner,
     front: &'static dyn Dialect,
     prepare: fn(),
-    publish: impl FnOnce(),
     called: Option<Function>,
 ) -> Option<Entry> {
     if let Some((choice, called)) = OPENING.with_borrow(Clone::clone).zip(called) {
@@ -86,13 +85,12 @@ pub fn load(
         let library = open(manner, log).unwrap_or_else(|error| stop(error));
         let backend = match library.family {
             Family::Mpich => connect::<Mpich>(&library, front),
-            Family::OpenMpi => connect::<OpenMpi>(&library, front),
+            Family::Openmpi => connect::<OpenMpi>(&library, front),
             Family::Standard => connect::<Standard>(&library, front),
         };
         // SAFETY: no export leads to this table yet.
         unsafe { ENTRANCE.0.settle(|table| *table = if log.calls { TRACED } else { *HUB.0 }) };
         LOADED.get_or_init(|| Loaded { library, manner, front, backend });
-        publish();
     });
     None
 }

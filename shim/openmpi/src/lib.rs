@@ -66,7 +66,7 @@ impl Front for ThisFront {
     const DIALECT: &'static Self = &Self;
     const FORTRAN_SENTINELS: anympi_hub::fortran::Sentinels = fortran::SENTINELS;
     const MANNER: &'static Manner = &Manner {
-        family: Family::OpenMpi,
+        family: Family::Openmpi,
         extents: Rule::Markers,
         version: [3, 1],
         default_handlers: &[MPI_COMM_WORLD, MPI_COMM_SELF],

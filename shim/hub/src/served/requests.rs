@@ -47,7 +47,7 @@ pub unsafe fn grequest_start(
 ) -> Result {
     // Only Open MPI lets a callback be left out.
     let is_lenient = [crate::start::manner().family, library().family]
-        .contains(&anympi_backends::Family::OpenMpi);
+        .contains(&anympi_backends::Family::Openmpi);
     if !is_lenient && [on_query, on_free, on_cancel].contains(&Callback(0)) {
         return Err(crate::errors::null_pointer("a callback"));
     }

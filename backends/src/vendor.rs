@@ -1,13 +1,4 @@
-//! How families and vendors are told apart: by what a library exports and says, never by its name.
-
-use std::ffi::CStr;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Family {
-    Mpich,
-    OpenMpi,
-    Standard,
-}
+//! How vendors are told apart: by what a library says, never by its name.
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Vendor {
@@ -17,42 +8,6 @@ pub enum Vendor {
     Mvapich,
     Cray,
     Other,
-}
-
-impl Family {
-    /// What libraries are usually called. The standard ABI comes last, because the vendors' own
-    /// have faults that their classic libraries lack.
-    pub(crate) const FILE_NAMES: [&str; 7] = [
-        "libmpi.so.40",
-        "libmpi.so.12",
-        "libmpich.so.12",
-        "libmpi_cray.so.12",
-        "libmpi.so.0",
-        "libmpi.so",
-        "libmpi_abi.so.1",
-    ];
-
-    /// The vendors' classic libraries have `MPI_Abi_get_version` too, so it is asked last.
-    pub fn by_exports(exports: impl Fn(&str) -> bool) -> Option<Self> {
-        let marks = [
-            ("ompi_mpi_comm_world", Self::OpenMpi),
-            ("MPIR_Dup_fn", Self::Mpich),
-            ("MPI_Abi_get_version", Self::Standard),
-        ];
-        marks.into_iter().find(|(symbol, _)| exports(symbol)).map(|(_, family)| family)
-    }
-
-    pub const fn c_name(self) -> &'static CStr {
-        match self {
-            Self::Mpich => c"mpich",
-            Self::OpenMpi => c"openmpi",
-            Self::Standard => c"standard",
-        }
-    }
-
-    pub fn name(self) -> &'static str {
-        self.c_name().to_str().unwrap_or_default()
-    }
 }
 
 impl Vendor {
