@@ -59,6 +59,16 @@ for route in mpich5:openmpi4 mpich5:standard openmpi4:mpich4 openmpi4:standard; 
     passes "  and its spawn" "${run[@]}" spawn
 done
 
+# These launchers pass on only the variables that they are told to.
+for backend in openmpi4 openmpi5; do
+    use_backend $backend
+    (
+        eval "$("$anympi/bin/anympi" env)"
+        passes "anympi env for $backend on another host" "${two_hosts[@]}" PRTE_MCA_prte_if_include=wire \
+            "PRTE_MCA_plm_ssh_agent=$work/remote" "$mpiexec" -x HOME --host 10.77.0.2:2 -n 2 ./mpich4 nothing
+    )
+done
+
 mkdir -m 700 secrets && mkdir state spool
 head -c 1024 /dev/urandom >secrets/key && chmod 400 secrets/key
 cat >slurm.conf <<END

@@ -23,4 +23,5 @@ build bare openmpi4 -Wl,--no-as-needed "$work/bare.so"
 cc -O2 -Wall -Werror "$root/benches/interleave.c" -o "$work/interleave"
 
 TEST_PREFIX=$anympi "$root/scripts/instructions.sh" "${core_backends[@]}" | tee "$work/instructions"
+TEST_PREFIX=$anympi "$root/scripts/start-overhead.sh"
 python3 "$root/scripts/overhead.py" "$anympi" "$work"

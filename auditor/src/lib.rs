@@ -78,16 +78,17 @@ unsafe extern "C" fn la_objopen(
         static_tls::count(map, &image);
     }
     let exports = |name: &str| image.exports(name);
+    let is_mpi = exports("PMPI_Init");
     // What a front opens, it opens for the backend.
-    if requests.note_opened(map) || Family::of_front(exports).is_some() {
+    if requests.note_opened(map) || (is_mpi && Family::of_front(exports).is_some()) {
         cookie.set(Cookie::BACKEND);
     } else if settings::get().is_listing {
         // `anympi inspect` wants to see what is missing.
-    } else if let Some(family) = Family::of_real_mpi(exports) {
+    } else if is_mpi && let Some(family) = Family::by_exports(exports) {
         if !requests::is_vendors_tool() {
             refuse_real_mpi(map, family);
         }
-    } else if image.needed().any(|name| names::meaning(name).is_some()) {
+    } else if image.needed().any(names::may_be_mpi) {
         if is_starting {
             direct::restart_if_needed(&image);
         }

@@ -13,6 +13,7 @@ pub fn env(abi: Option<Family>, report: &crate::Report) -> Result<()> {
         choice.inspect()?;
         variables.push((BACKEND_VARIABLE, choice.path.into()));
     }
+    variables.extend(crate::launch::forwarding(&variables));
     if report.json {
         let texts = variables.iter().map(|(name, value)| (name, value.to_string_lossy()));
         let json = serde_json::to_string_pretty(&std::collections::BTreeMap::from_iter(texts))?;

@@ -196,10 +196,10 @@ impl<'a> Image<'a> {
     }
 
     pub fn export(&self, name: &[u8]) -> Option<Symbol<'a>> {
-        let symbol = self.symbol_by_index();
+        let symbol = |index| self.symbol_by_index()(index);
         let is_it = |symbol: &Symbol| symbol.is(name) && symbol.is_defined();
         let Some(GnuHash { first, buckets, chains }) = self.gnu_hash() else {
-            return (1..self.symbol_count()?).map(symbol).find(is_it);
+            return (1..self.symbol_count()?).map(self.symbol_by_index()).find(is_it);
         };
         let hash = name
             .iter()

@@ -2,9 +2,8 @@
 
 use crate::{Family, Image};
 
-/// Names with spaces between them.
 #[derive(Clone, Copy)]
-pub struct Words(&'static str);
+pub struct Words(&'static [&'static str]);
 
 /// One of a vendor's libraries, such as its Fortran binding, under all its names.
 pub struct Part {
@@ -27,17 +26,26 @@ pub enum Meaning {
 
 impl Words {
     pub fn iter(self) -> impl Iterator<Item = &'static str> {
-        self.0.split_terminator(' ')
+        self.0.iter().copied()
     }
 
     pub fn start(self, symbol: &[u8]) -> bool {
-        self.iter().any(|start| symbol.starts_with(start.as_bytes()))
+        // Most differ in the first letter, and a call of `memcmp` costs more than that.
+        self.iter()
+            .map(str::as_bytes)
+            .any(|it| it.first() == symbol.first() && symbol.starts_with(it))
     }
 
     /// The first that stands for this file.
     pub fn matching(self, path: &[u8]) -> Option<&'static str> {
         let name = Soname::of(path)?;
-        self.iter().find(|pattern| Soname::of(pattern.as_bytes()).is_some_and(|it| it.covers(name)))
+        // This spares most patterns from being taken apart.
+        let starts_alike = |pattern: &&str| {
+            pattern.bytes().zip(name.stem).take_while(|it| it.0 != b'*').all(|(a, &b)| a == b)
+        };
+        let covers =
+            |pattern: &&str| Soname::of(pattern.as_bytes()).is_some_and(|it| it.covers(name));
+        self.iter().filter(starts_alike).find(covers)
     }
 }
 
@@ -69,9 +77,14 @@ pub fn file_name(path: &[u8]) -> &[u8] {
     path.rsplit(|&byte| byte == b'/').next().unwrap_or(path)
 }
 
+/// A quick first look.
+pub fn may_be_mpi(path: &[u8]) -> bool {
+    file_name(path).windows(3).any(|letters| matches!(letters, b"mpi"))
+}
+
 /// `None` for a library that no front stands in for.
 pub fn meaning(path: &[u8]) -> Option<Meaning> {
-    if !file_name(path).windows(3).any(|letters| matches!(letters, b"mpi")) {
+    if !may_be_mpi(path) {
         return None;
     }
     let by = |names: fn(&Part) -> Words| PARTS.iter().find(|it| names(it).matching(path).is_some());
@@ -93,7 +106,8 @@ fn part(path: &[u8]) -> Option<&'static Part> {
 
 /// Whether a symbol is MPI's in any binding or vendor.
 pub fn is_of_mpi(symbol: &[u8]) -> bool {
-    Words("MPI PMPI mpi_ pmpi_ ompi_ OMPI_ __mpi_").start(symbol) || EXTENSION_SYMBOLS.start(symbol)
+    Words(&["MPI", "PMPI", "mpi_", "pmpi_", "ompi_", "OMPI_", "__mpi_"]).start(symbol)
+        || EXTENSION_SYMBOLS.start(symbol)
 }
 
 /// The ABI that a library is linked to, if it also calls MPI.

@@ -6,7 +6,6 @@ use crate::kind::camel_case;
 use proc_macro2::TokenStream;
 use quote::quote;
 
-/// Each list is one string, since a table of pointers would have to be relocated in every process.
 pub fn library_names(spec: &Spec) -> TokenStream {
     let libraries = &spec.libraries;
     let lists = [
@@ -17,18 +16,18 @@ pub fn library_names(spec: &Spec) -> TokenStream {
         ("TOOLS", &libraries.tools),
     ];
     let lists = lists.map(|(name, words)| {
-        let (name, words) = (ident(name), words.join(" "));
-        quote!(pub const #name: Words = Words(#words);)
+        let name = ident(name);
+        quote!(pub const #name: Words = Words(&[#(#words),*]);)
     });
     let parts = libraries.parts.iter().flat_map(|(abi, parts)| {
         parts.iter().enumerate().map(|(position, part)| {
             let (family, is_c_library) = (ident(&camel_case(abi)), position == 0);
-            let (files, patterns) = (part.files.join(" "), part.patterns.join(" "));
+            let (files, patterns) = (&part.files, &part.patterns);
             quote!(Part {
                 family: Family::#family,
                 is_c_library: #is_c_library,
-                files: Words(#files),
-                patterns: Words(#patterns),
+                files: Words(&[#(#files),*]),
+                patterns: Words(&[#(#patterns),*]),
             })
         })
     });
