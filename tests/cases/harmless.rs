@@ -72,15 +72,13 @@ fn ranks_under_valgrind_and_gdb() {
         "true",
     ]);
     let commands = ["break report", "tbreak MPI_Finalize", "run", "continue", "continue"];
-    let job = openmpi.run("", "gdb").args(["-batch", "-nx"]);
-    let outcome = job.args(commands.iter().flat_map(|it| ["-ex", it])).arg(hello).succeeds();
+    let job = after_env("").arg(openmpi.path("mpiexec")).args(["-n", "1", "gdb", "-batch", "-nx"]);
+    let job = job.args(commands.iter().flat_map(|it| ["-ex", it])).arg(&hello);
+    let shown = job.args([":", "-n", "1"]).arg(&hello).for_mpi().succeeds().output;
     let is_in_front =
-        |line: &&str| line.contains("MPI_Finalize () from") && line.contains("anympi/mpich");
-    assert_eq!(outcome.output.lines().filter(is_in_front).count(), 2, "{outcome}");
-    assert!(
-        outcome.output.contains("ran on 2") && outcome.output.contains("over Open MPI 4.1"),
-        "{outcome}"
-    );
+        |line: &str| line.contains("MPI_Finalize () from") && line.contains("anympi/mpich");
+    assert!(shown.lines().any(is_in_front), "{shown}");
+    assert!(shown.contains("ran on 2") && shown.contains("over Open MPI 4.1"), "{shown}");
 }
 
 #[test]
