@@ -4,7 +4,7 @@
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 target=${CARGO_TARGET_DIR:-$root/target}
 # Other people's libraries, suites and programs are installed here.
-outside=$target/outside
+outside=$(realpath -m "$target/outside")
 
 core_backends=(mpich4 openmpi4 mpich5 openmpi5 intel mpich5-abi)
 older_backends=(mpich3 openmpi40 mvapich)

@@ -10,7 +10,7 @@ pub struct Pair {
     pub name: &'static str,
     pub canonical: i32,
     /// `None` where the ABI lacks the constant.
-    pub own: Option<i32>,
+    pub encoded: Option<i32>,
 }
 
 /// One ABI's constants of one kind.
@@ -44,10 +44,10 @@ impl Pairs {
         None
     }
 
-    pub const fn by_own(&self, own: i32) -> Option<&'static Pair> {
+    pub const fn by_encoded(&self, encoded: i32) -> Option<&'static Pair> {
         let mut index = 0;
         while index < self.0.len() {
-            if matches!(self.0[index].own, Some(value) if value == own) {
+            if matches!(self.0[index].encoded, Some(value) if value == encoded) {
                 return Some(&self.0[index]);
             }
             index += 1;
@@ -59,27 +59,28 @@ impl Pairs {
     pub const fn encode(&self, canonical: i32) -> i32 {
         let plain = unescape(canonical);
         match self.by_canonical(canonical) {
-            Some(Pair { own: Some(own), .. }) => *own,
+            Some(Pair { encoded: Some(encoded), .. }) => *encoded,
             Some(_) => INVALID,
-            None if self.by_own(plain).is_some() => escape(plain),
+            None if self.by_encoded(plain).is_some() => escape(plain),
             None => plain,
         }
     }
 
     #[inline(never)]
-    pub const fn decode(&self, own: i32) -> i32 {
-        match self.by_own(own) {
+    pub const fn decode(&self, encoded: i32) -> i32 {
+        match self.by_encoded(encoded) {
             Some(pair) => pair.canonical,
-            None if self.by_canonical(own).is_some() => escape(own),
-            None => own,
+            None if self.by_canonical(encoded).is_some() => escape(encoded),
+            None => encoded,
         }
     }
 
-    pub(crate) fn convert_bits(&self, bits: i32, to_own: bool) -> i32 {
+    pub(crate) fn convert_bits(&self, bits: i32, is_encoding: bool) -> i32 {
         let (mut unknown, mut converted) = (bits, 0);
         for pair in self.0 {
-            let Some(own) = pair.own else { continue };
-            let (from, to) = if to_own { (pair.canonical, own) } else { (own, pair.canonical) };
+            let Some(encoded) = pair.encoded else { continue };
+            let (from, to) =
+                if is_encoding { (pair.canonical, encoded) } else { (encoded, pair.canonical) };
             if bits & from != 0 {
                 unknown &= !from;
                 converted |= to;

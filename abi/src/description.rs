@@ -5,7 +5,16 @@ use std::ffi::CStr;
 
 pub struct Description {
     pub title: &'static str,
+    pub is_standard: bool,
     pub handle_bytes: usize,
+    /// The lowest keyval that a program gets.
+    pub first_keyval: i32,
+    /// Whether a generalized request may leave a callback out.
+    pub optional_request_callbacks: bool,
+    /// Whether its libraries may look into a datatype that they should ignore.
+    pub reads_ignored_datatypes: bool,
+    /// Datatypes of two parts, which are aligned to half their extent.
+    pub pair_datatypes: &'static [Datatype],
     pub status: StatusLayout,
     pub info: InfoLimits,
     pub limits: Limits,
@@ -92,8 +101,8 @@ impl Description {
     }
 
     /// The canonical value for one of this ABI's.
-    pub fn decode(&self, kind: ConstantKind, own: i32) -> i32 {
+    pub fn decode(&self, kind: ConstantKind, encoded: i32) -> i32 {
         let pairs = self.constants(kind);
-        if kind.is_flags() { pairs.convert_bits(own, false) } else { pairs.decode(own) }
+        if kind.is_flags() { pairs.convert_bits(encoded, false) } else { pairs.decode(encoded) }
     }
 }

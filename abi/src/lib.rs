@@ -9,7 +9,7 @@ mod types;
 
 pub use constants::{Pair, Pairs};
 pub use description::{Description, InfoLimits, Named, Source, StatusLayout};
-pub use status::{Extent, MpichStatus, OpenMpiStatus, Status, StatusFields};
+pub use status::{MpichStatus, OpenMpiStatus, Payload, Status, StatusFields};
 pub use types::*;
 
 use std::ffi::c_int;
@@ -19,7 +19,7 @@ include!(concat!(env!("OUT_DIR"), "/descriptions.rs"));
 /// An ABI as a type, for code that is compiled once for each.
 pub trait Abi: 'static {
     const DESCRIPTION: &'static Description;
-    const IS_STANDARD: bool = false;
+    const IS_STANDARD: bool = Self::DESCRIPTION.is_standard;
     /// Whether completing several requests sets `MPI_ERROR` on success too. The standard forbids
     /// that, but the vendors' `MPI_Waitall` does it, and programs rely on it.
     const CLEARS_STATUS_ERRORS: bool = !Self::IS_STANDARD;
@@ -38,7 +38,6 @@ pub struct OpenMpi;
 
 impl Abi for Standard {
     const DESCRIPTION: &'static Description = &STANDARD;
-    const IS_STANDARD: bool = true;
     type Handle = usize;
     type File = usize;
     type Status = Status;

@@ -1,17 +1,15 @@
-//! Each ABI's `MPI_Status`.
+//! Each ABI's `MPI_Status`. A caller's may be uninitialised, so all access is through pointers.
 
 use crate::{Code, Count, MPI_ANY_SOURCE, MPI_ANY_TAG, MPI_SUCCESS, Rank, Tag};
-use crate::{MPICH, OPENMPI, STANDARD};
-use std::mem::offset_of;
-use std::ptr::read_volatile;
+use crate::{MPICH, OPENMPI, STANDARD, StatusLayout};
 
 /// The private part of a status: a byte count and a cancelled bit. It is packed as MPICH packs it,
 /// since that is the tightest: the count's low word, then its high word above the bit.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[repr(C, packed(4))]
-pub struct Extent(u64);
+pub struct Payload(u64);
 
-impl Extent {
+impl Payload {
     #[inline]
     pub const fn new(bytes: Count, cancelled: bool) -> Self {
         let bytes = bytes as u64;
@@ -30,16 +28,28 @@ impl Extent {
     }
 }
 
-/// Access to a status whose public fields hold its own ABI's values.
+/// A status whose public fields hold its own ABI's values. The functions need a pointer to one, and those
+/// that read need their fields written.
+#[expect(clippy::missing_safety_doc, reason = "it stands above")]
 pub trait StatusFields: Copy + Default + 'static {
-    fn source(&mut self) -> &mut i32;
-    fn tag(&mut self) -> &mut i32;
-    fn error(&mut self) -> &mut i32;
-    fn extent(&self) -> Extent;
-    fn set_extent(&mut self, extent: Extent);
-    /// The source, and the tag above it. They are neighbours in every ABI.
-    fn envelope(&self) -> u64;
-    fn set_envelope(&mut self, envelope: u64);
+    const LAYOUT: StatusLayout;
+
+    unsafe fn payload(status: *const Self) -> Payload;
+    unsafe fn set_payload(status: *mut Self, payload: Payload);
+
+    /// The source and the tag, which are neighbours in every ABI.
+    #[inline]
+    fn envelope(status: *const Self) -> *mut [i32; 2] {
+        const { assert!(size_of::<Self>() == Self::LAYOUT.size) };
+        const { assert!(align_of::<Self>() == Self::LAYOUT.alignment) };
+        const { assert!(Self::LAYOUT.tag == Self::LAYOUT.source + 4) };
+        status.wrapping_byte_add(Self::LAYOUT.source).cast_mut().cast()
+    }
+
+    #[inline]
+    fn error(status: *const Self) -> *mut i32 {
+        status.wrapping_byte_add(Self::LAYOUT.error).cast_mut().cast()
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -48,25 +58,21 @@ pub struct Status {
     pub source: Rank,
     pub tag: Tag,
     pub error: Code,
-    pub extent: Extent,
+    pub payload: Payload,
     spare: [i32; 3],
 }
 
 #[derive(Clone, Copy, Default)]
 #[repr(C)]
 pub struct MpichStatus {
-    extent: Extent,
-    source: i32,
-    tag: i32,
-    error: i32,
+    payload: Payload,
+    public: [i32; 3],
 }
 
 #[derive(Clone, Copy, Default)]
 #[repr(C, align(8))]
 pub struct OpenMpiStatus {
-    source: i32,
-    tag: i32,
-    error: i32,
+    public: [i32; 3],
     cancelled: i32,
     /// The two halves of a `size_t`.
     bytes: [u32; 2],
@@ -77,95 +83,61 @@ impl Status {
         source: MPI_ANY_SOURCE,
         tag: MPI_ANY_TAG,
         error: MPI_SUCCESS,
-        extent: Extent(0),
+        payload: Payload(0),
         spare: [0; 3],
     };
 }
 
-macro_rules! public_fields {
-    ($status:ty, $description:expr $(, $inner:tt)?) => {
-        #[inline]
-        fn source(&mut self) -> &mut i32 {
-            const { assert!(size_of::<$status>() == $description.status.size) };
-            const { assert!(align_of::<$status>() == $description.status.alignment) };
-            const { assert!(offset_of!($status, source) == $description.status.source) };
-            &mut self.source $(.$inner)?
-        }
+macro_rules! with_packed_payload {
+    ($($status:ty: $description:expr),*) => {$(
+        impl StatusFields for $status {
+            const LAYOUT: StatusLayout = $description.status;
 
-        #[inline]
-        fn tag(&mut self) -> &mut i32 {
-            const { assert!(offset_of!($status, tag) == $description.status.tag) };
-            &mut self.tag $(.$inner)?
-        }
+            #[inline]
+            unsafe fn payload(status: *const Self) -> Payload {
+                // SAFETY: the trait's.
+                unsafe { (*status).payload }
+            }
 
-        #[inline]
-        fn envelope(&self) -> u64 {
-            const { assert!(offset_of!($status, tag) == offset_of!($status, source) + 4) };
-            // SAFETY: these are the bytes of the two fields.
-            unsafe { std::ptr::from_ref(self).byte_add(offset_of!($status, source)).cast::<u64>().read_unaligned() }
+            #[inline]
+            unsafe fn set_payload(status: *mut Self, payload: Payload) {
+                // SAFETY: the trait's.
+                unsafe { (*status).payload = payload }
+            }
         }
-
-        #[inline]
-        fn set_envelope(&mut self, envelope: u64) {
-            // SAFETY: as in `envelope`.
-            unsafe { std::ptr::from_mut(self).byte_add(offset_of!($status, source)).cast::<u64>().write_unaligned(envelope) }
-        }
-
-        #[inline]
-        fn error(&mut self) -> &mut i32 {
-            const { assert!(offset_of!($status, error) == $description.status.error) };
-            &mut self.error $(.$inner)?
-        }
-    };
+    )*};
 }
-
-macro_rules! packed_extent {
-    () => {
-        #[inline]
-        fn extent(&self) -> Extent {
-            self.extent
-        }
-
-        #[inline]
-        fn set_extent(&mut self, extent: Extent) {
-            self.extent = extent;
-        }
-    };
-}
-
-impl StatusFields for Status {
-    public_fields!(Status, STANDARD, 0);
-    packed_extent!();
-}
-
-impl StatusFields for MpichStatus {
-    public_fields!(MpichStatus, MPICH);
-    packed_extent!();
-}
+with_packed_payload!(Status: STANDARD, MpichStatus: MPICH);
 
 impl StatusFields for OpenMpiStatus {
-    public_fields!(OpenMpiStatus, OPENMPI);
+    const LAYOUT: StatusLayout = OPENMPI.status;
 
     #[inline]
-    fn extent(&self) -> Extent {
-        // Packing changes nothing in a small count.
-        if self.bytes[1] | self.cancelled as u32 == 0 {
-            return Extent(self.bytes[0].into());
+    unsafe fn payload(status: *const Self) -> Payload {
+        // SAFETY: the trait's.
+        unsafe {
+            // Packing changes nothing in a small count.
+            if (*status).bytes[1] | (*status).cancelled as u32 == 0 {
+                return Payload((*status).bytes[0].into());
+            }
+            std::hint::cold_path();
+            // Reading again keeps registers free on the path above.
+            let [low, high] = (&raw const (*status).bytes).read_volatile();
+            let cancelled = (&raw const (*status).cancelled).read_volatile();
+            Payload::new(Count::from(high) << 32 | Count::from(low), cancelled != 0)
         }
-        std::hint::cold_path();
-        // SAFETY: these are references. Reading again keeps registers free on the path above.
-        let ([low, high], cancelled) =
-            unsafe { (read_volatile(&self.bytes), read_volatile(&self.cancelled)) };
-        Extent::new(Count::from(high) << 32 | Count::from(low), cancelled != 0)
     }
 
     #[inline]
-    fn set_extent(&mut self, extent: Extent) {
-        (self.bytes, self.cancelled) = ([extent.0 as u32, 0], 0);
-        if extent.0 >> 32 != 0 {
-            std::hint::cold_path();
-            (self.bytes[1], self.cancelled) =
-                ((extent.bytes() >> 32) as u32, extent.is_cancelled().into());
+    unsafe fn set_payload(status: *mut Self, payload: Payload) {
+        // SAFETY: the trait's.
+        unsafe {
+            ((*status).bytes, (*status).cancelled) = ([payload.0 as u32, 0], 0);
+            if payload.0 >> 32 != 0 {
+                std::hint::cold_path();
+                (*status).bytes[1] = (payload.bytes() >> 32) as u32;
+                (*status).cancelled = payload.is_cancelled().into();
+            }
         }
     }
 }

@@ -13,7 +13,7 @@ pub const PREDEFINED_LIMIT: usize = 4096;
 /// A canonical handle is one of three things:
 /// - a small number, for a predefined object;
 /// - the backend's own handle, widened;
-/// - a negative number, for an object of the hub's own.
+/// - a negative number, for an object that the hub emulates.
 pub trait Handle: Copy + Eq + Send + Sync + 'static {
     const KIND: HandleKind;
     const NULL: Self;
@@ -27,7 +27,7 @@ pub trait Handle: Copy + Eq + Send + Sync + 'static {
     }
 
     #[inline]
-    fn is_own(self) -> bool {
+    fn is_emulated(self) -> bool {
         (self.bits() as isize) < 0
     }
 }

@@ -16,10 +16,11 @@ fn every_constant_keeps_its_name_between_any_two_abis() {
     for (from, to) in ABIS.into_iter().flat_map(|from| ABIS.map(|to| (from, to))) {
         for &kind in ConstantKind::ALL {
             for pair in from.constants(kind).0 {
-                let Some(own) = pair.own else { continue };
+                let Some(own) = pair.encoded else { continue };
                 let arrived = to.encode(kind, from.decode(kind, own));
-                let name = to.constants(kind).by_own(arrived).map(|pair| pair.name);
-                let exists = to.constants(kind).by_canonical(pair.canonical).unwrap().own.is_some();
+                let name = to.constants(kind).by_encoded(arrived).map(|pair| pair.name);
+                let exists =
+                    to.constants(kind).by_canonical(pair.canonical).unwrap().encoded.is_some();
                 assert_eq!(name, exists.then_some(pair.name), "{} to {}", from.title, to.title);
             }
         }
@@ -45,8 +46,8 @@ proptest! {
     ) {
         let (from, to) = (ABIS[from], ABIS[to]);
         let arrived = to.encode(kind, from.decode(kind, value));
-        let was_constant = from.constants(kind).by_own(value).is_some();
-        prop_assert!(was_constant || to.constants(kind).by_own(arrived).is_none());
+        let was_constant = from.constants(kind).by_encoded(value).is_some();
+        prop_assert!(was_constant || to.constants(kind).by_encoded(arrived).is_none());
     }
 
     #[test]
@@ -67,14 +68,18 @@ proptest! {
 
     #[test]
     fn every_status_holds_any_count(bytes in 0..=i64::MAX, cancelled: bool) {
-        fn through<S: StatusFields>(extent: Extent) -> (i64, bool) {
+        fn through<S: StatusFields>(given: Payload) -> (i64, bool) {
             let mut status = S::default();
-            status.set_extent(extent);
-            (status.extent().bytes(), status.extent().is_cancelled())
+            // SAFETY: the status is a whole one.
+            let payload = unsafe {
+                S::set_payload(&mut status, given);
+                S::payload(&status)
+            };
+            (payload.bytes(), payload.is_cancelled())
         }
-        let extent = Extent::new(bytes, cancelled);
-        prop_assert_eq!(through::<Status>(extent), (bytes, cancelled));
-        prop_assert_eq!(through::<MpichStatus>(extent), (bytes, cancelled));
-        prop_assert_eq!(through::<OpenMpiStatus>(extent), (bytes, cancelled));
+        let given = Payload::new(bytes, cancelled);
+        prop_assert_eq!(through::<Status>(given), (bytes, cancelled));
+        prop_assert_eq!(through::<MpichStatus>(given), (bytes, cancelled));
+        prop_assert_eq!(through::<OpenMpiStatus>(given), (bytes, cancelled));
     }
 }

@@ -7,7 +7,7 @@ pub const ELF_MACHINE: u16 = libc::EM_X86_64;
 pub const STATIC_TLS_RELOCATION: u32 = 18;
 
 pub const THUNKS: usize = 2048;
-const THUNK_BYTES: usize = 16;
+pub const THUNK_BYTES: usize = 16;
 
 /// # Safety
 /// As for that system call.
@@ -24,7 +24,7 @@ pub unsafe fn system_call(number: i64, arguments: [usize; 6]) -> isize {
     *result
 }
 
-/// A function without arguments that calls `extensions::enter` with `index`.
+/// A function without arguments that calls the target of [`thunks`] with `index`.
 pub fn thunk(index: usize) -> usize {
     unsafe extern "C" {
         fn anympi_thunks();
@@ -47,15 +47,26 @@ pub fn lazy_binder() -> usize {
     binder
 }
 
+macro_rules! thunks {
+    ($target:path) => {
+        core::arch::global_asm!(
+            ".globl anympi_thunks; .hidden anympi_thunks; .balign 16; anympi_thunks:",
+            ".set .Lindex, 0",
+            ".rept {count}",
+            "mov edi, offset .Lindex; jmp {target}; .balign {bytes}; .set .Lindex, .Lindex + 1",
+            ".endr",
+            count = const $crate::arch::THUNKS,
+            bytes = const $crate::arch::THUNK_BYTES,
+            target = sym $target,
+        );
+    };
+}
+pub(crate) use thunks;
+
 global_asm!(
     ".macro function name",
     ".globl \\name; .hidden \\name; .type \\name, @function; .balign 16; \\name:",
     ".endm",
-    "function anympi_thunks",
-    ".set .Lindex, 0",
-    ".rept {count}",
-    "mov edi, offset .Lindex; jmp {enter}; .balign {bytes}; .set .Lindex, .Lindex + 1",
-    ".endr",
     // The compiler calls these by itself.
     "function memcpy",
     "mov rax, rdi; mov rcx, rdx; rep movsb; ret",
@@ -78,7 +89,4 @@ global_asm!(
     "function _Unwind_Resume",
     "function rust_eh_personality",
     "ud2",
-    count = const THUNKS,
-    bytes = const THUNK_BYTES,
-    enter = sym crate::extensions::enter,
 );

@@ -48,9 +48,11 @@ pub fn let_go_missing(image: &Image) {
     }
 }
 
+arch::thunks!(enter);
+
 /// The first half of the thunks are the resolvers, and the second half what they give for a function that
 /// nobody has.
-pub extern "C" fn enter(thunk: c_uint) -> usize {
+extern "C" fn enter(thunk: c_uint) -> usize {
     let slot = thunk as usize % SLOTS;
     let name = name_in(slot).unwrap_or_default().to_bytes();
     if thunk as usize >= SLOTS {

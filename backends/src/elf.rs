@@ -141,7 +141,7 @@ impl Elf {
 
     pub fn vendor(&self) -> Vendor {
         if self.family() == Some(Family::Openmpi) {
-            return Vendor::OpenMpi;
+            return Vendor::Openmpi;
         }
         let constants = || {
             let sections = self.header().ok()?.sections(ENDIAN, &self.0).ok()?;

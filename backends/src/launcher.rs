@@ -1,7 +1,7 @@
-//! What started this process, and whether the backend can join that job. Under the wrong launcher
-//! most libraries run each process as a world of one and report success.
+//! What started this process.
 
-use crate::{Error, Library, Vendor, settings};
+use crate::Vendor;
+use crate::settings::{self, MARK};
 use std::path::{Path, PathBuf};
 
 /// The two ways in which MPI's own launchers talk to their ranks.
@@ -21,7 +21,7 @@ impl Style {
 
     pub fn of_vendor(vendor: Vendor) -> Option<Self> {
         match vendor {
-            Vendor::OpenMpi => Some(Self::OpenMpi),
+            Vendor::Openmpi => Some(Self::OpenMpi),
             Vendor::Other => None,
             _ => Some(Self::Hydra),
         }
@@ -61,7 +61,7 @@ pub fn style_of(program: &Path) -> Option<Style> {
 /// The launcher that came with a library.
 pub fn beside(library: &Path, vendor: Vendor) -> Option<PathBuf> {
     // Debian installs both vendors' in one folder, under these names.
-    let own = if vendor == Vendor::OpenMpi { "mpiexec.openmpi" } else { "mpiexec.mpich" };
+    let own = if vendor == Vendor::Openmpi { "mpiexec.openmpi" } else { "mpiexec.mpich" };
     let library = library.canonicalize().ok()?;
     let prefixes = library.ancestors().skip(2).take(2);
     let mut programs =
@@ -91,15 +91,12 @@ pub struct Launch {
 const OTHER_SIZES: [&str; 4] =
     ["SLURM_STEP_NUM_TASKS", "MV2_COMM_WORLD_SIZE", "MVP_COMM_WORLD_SIZE", "PALS_LOCAL_SIZE"];
 
-/// A rank leaves its process id and [`identity`] here for its children.
-pub(crate) const MARK: &str = "ANYMPI_PARENT_RANK";
-
-fn number(variable: &str) -> Option<u32> {
+pub(crate) fn number(variable: &str) -> Option<u32> {
     settings::value(variable)?.to_str()?.parse().ok()
 }
 
 /// What differs between one rank of one job and any other.
-fn identity() -> String {
+pub(crate) fn identity() -> String {
     let variables =
         "PMI_RANK PMI_SIZE PMI_FD PMI_PORT PMI_ID PMIX_NAMESPACE PMIX_RANK SLURM_STEP_ID";
     let values = variables.split(' ').map(|variable| std::env::var(variable).unwrap_or_default());
@@ -149,104 +146,5 @@ impl Launch {
         let style = style.or(by_variables);
         let size = style.and_then(size_for).unwrap_or(any_size);
         Some(Self { style, program, size, is_child_of_rank })
-    }
-
-    /// Runs before the backend's init, in which some libraries would abort or hang.
-    pub fn check_before_init(&self, backend: &Library) -> Result<(), Error> {
-        if self.is_child_of_rank {
-            forget_job();
-            return Ok(());
-        }
-        if self.style.is_none() && self.size > 1 && !fits_scheduler(backend) {
-            return Err(self.mismatch(backend, "cannot join its job"));
-        }
-        if self.style.is_none_or(|style| style.starts(backend.vendor, has_pmix(backend))) {
-            return Ok(());
-        }
-        Err(self.mismatch(backend, "cannot join its job"))
-    }
-
-    pub fn check_after_init(&self, backend: &Library, world_size: u32) -> Result<(), Error> {
-        if self.is_child_of_rank || self.size == 1 || world_size > 1 {
-            return Ok(());
-        }
-        Err(self.mismatch(backend, "runs each as a world of 1"))
-    }
-
-    fn mismatch(&self, backend: &Library, effect: &str) -> Error {
-        let launcher = match (self.style, &self.program) {
-            (Some(style), Some(program)) => format!("{} ({})", style.title(), program.display()),
-            (Some(style), None) => style.title().into(),
-            _ if number("SLURM_STEP_NUM_TASKS").is_some() => "srun (see its --mpi option)".into(),
-            _ => "a launcher".into(),
-        };
-        let fitting = beside(&backend.path, backend.vendor).map(|path| path.display().to_string());
-        let fitting = fitting.unwrap_or(format!("{}'s mpiexec", backend.vendor.title()));
-        Error::WrongLauncher(format!(
-            "the ranks were started by {launcher}, but the backend {backend} {effect}. Start the \
-             program with {fitting}, or set ANYMPI_BACKEND to the launcher's own MPI."
-        ))
-    }
-}
-
-fn has_pmix(backend: &Library) -> bool {
-    backend.symbol(c"PMIx_Init").is_some()
-}
-
-/// False only where the backend is known to abort on the protocol that the scheduler offers.
-fn fits_scheduler(backend: &Library) -> bool {
-    let is_srun =
-        number("SLURM_STEP_NUM_TASKS").is_some() && settings::value("FLUX_JOB_ID").is_none();
-    let offers_pmix = settings::value("PMIX_RANK").is_some();
-    match backend.vendor {
-        Vendor::Mpich => !offers_pmix || settings::value("PMI_RANK").is_some() || has_pmix(backend),
-        // Before 5.0, it could be built with components for the older protocols.
-        Vendor::OpenMpi if !offers_pmix && is_srun => {
-            ["s1", "s2", "cray"].iter().any(|component| {
-                let built_in = std::ffi::CString::new(format!("mca_pmix_{component}_component"));
-                let plugin =
-                    backend.path.with_file_name(format!("openmpi/mca_pmix_{component}.so"));
-                plugin.exists() || built_in.is_ok_and(|name| backend.symbol(&name).is_some())
-            })
-        }
-        _ => true,
-    }
-}
-
-/// Lets this rank's children tell that they are not ranks. Init may change what identifies the rank,
-/// so this runs before and after it. Only the first time moves the environment, which the backend's
-/// threads may be reading later.
-pub fn mark_as_rank() {
-    // SAFETY: this is part of MPI's init, in which every backend changes the environment too.
-    unsafe { std::env::set_var(MARK, format!("{}:{}", std::process::id(), identity())) };
-}
-
-/// A rank's child would otherwise talk to the launcher in its parent's name, and hang or abort.
-fn forget_job() {
-    const OF_JOB: [&str; 18] = [
-        "PMI_",
-        "HYDI_",
-        "HYDRA_BSTRAP_",
-        "I_MPI_HYDRA_UUID",
-        "I_MPI_PMI",
-        "MPI_LOCAL",
-        "PMIX_ID",
-        "PMIX_NAMESPACE",
-        "PMIX_RANK",
-        "PMIX_SERVER_",
-        "PMIX_DSTORE_",
-        "PRTE_LAUNCHED",
-        "OMPI_COMM_WORLD_",
-        "OMPI_PARENT_PORT",
-        "OMPI_MCA_ess",
-        "OMPI_MCA_orte_",
-        "OMPI_MCA_pmix",
-        "SLURM_STEP",
-    ];
-    for (name, _) in std::env::vars_os() {
-        if name.to_str().is_some_and(|name| OF_JOB.iter().any(|start| name.starts_with(start))) {
-            // SAFETY: as in `mark_as_rank`.
-            unsafe { std::env::remove_var(name) };
-        }
     }
 }

@@ -2,12 +2,14 @@
 
 pub mod arch;
 pub mod elf;
+mod environment;
 mod error;
-mod faults;
+pub mod joining;
 pub mod launcher;
 mod library;
 pub mod loader_path;
 pub mod neighbours;
+mod quirks;
 pub mod rebind;
 pub mod search;
 pub mod settings;
@@ -15,6 +17,6 @@ mod vendor;
 
 pub use anympi_linkage::Family;
 pub use error::{Error, Problem};
-pub use faults::{is_faulty, makes_handlers_before_init, may_swallow_errors};
-pub use library::Library;
+pub use library::{Library, release_in};
+pub use quirks::{Quirk, Quirks};
 pub use vendor::Vendor;

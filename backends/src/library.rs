@@ -2,7 +2,7 @@
 
 use crate::elf::Elf;
 use crate::search::Choice;
-use crate::{Error, Family, Problem, Vendor, rebind, settings};
+use crate::{Error, Family, Problem, Quirks, Vendor, rebind, settings};
 use anympi_linkage::protocol::{COMPANION_MARK, REAL};
 use libloading::os::unix as dl;
 use std::ffi::{CStr, CString, c_char, c_int, c_void};
@@ -15,6 +15,7 @@ pub struct Library {
     pub vendor: Vendor,
     /// What the library's `MPI_Get_library_version` says.
     pub version: String,
+    pub quirks: Quirks,
     handle: rebind::Handle,
 }
 
@@ -70,11 +71,12 @@ impl Library {
         let family = family.ok_or(Problem::UnknownAbi)?;
         let version = library_version(handle).ok_or(Problem::UnknownAbi)?;
         let vendor = Vendor::in_text(version.as_bytes());
-        let library = Self { path: path.into(), family, vendor, version, handle };
-        if (family, vendor) == (Family::Standard, Vendor::Mpich) && library.release() < [5, 0] {
+        let release = release_in(&version);
+        if (family, vendor) == (Family::Standard, Vendor::Mpich) && release < [5, 0] {
             return Err(Problem::DraftAbi);
         }
-        Ok(library)
+        let quirks = Quirks::of(vendor, release, has);
+        Ok(Self { path: path.into(), family, vendor, version, quirks, handle })
     }
 
     pub fn symbol(&self, name: &CStr) -> Option<NonNull<c_void>> {
@@ -83,14 +85,7 @@ impl Library {
 
     /// The vendor's own version number, such as `4.1.4`.
     pub fn release_text(&self) -> &str {
-        let words = self.version.split(|c: char| !c.is_ascii_digit() && c != '.');
-        words.into_iter().find(|word| word.contains('.') && word.len() > 2).unwrap_or_default()
-    }
-
-    /// The first two parts of the vendor's version number.
-    pub fn release(&self) -> [u32; 2] {
-        let mut parts = self.release_text().split('.').map(|part| part.parse().unwrap_or(0));
-        [parts.next().unwrap_or(0), parts.next().unwrap_or(0)]
+        release_text_in(&self.version)
     }
 
     /// Such as `Open MPI 4.1.4`.
@@ -103,6 +98,17 @@ impl std::fmt::Display for Library {
     fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
         write!(formatter, "{} ({})", self.title(), self.path.display())
     }
+}
+
+fn release_text_in(version: &str) -> &str {
+    let mut words = version.split(|c: char| !c.is_ascii_digit() && c != '.');
+    words.find(|word| word.contains('.') && word.len() > 2).unwrap_or_default()
+}
+
+/// The first two parts of the vendor's version number.
+pub fn release_in(version: &str) -> [u32; 2] {
+    let mut parts = release_text_in(version).split('.').map(|part| part.parse().unwrap_or(0));
+    [parts.next().unwrap_or(0), parts.next().unwrap_or(0)]
 }
 
 fn abi_version(handle: rebind::Handle) -> Option<c_int> {

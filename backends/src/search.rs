@@ -143,7 +143,7 @@ impl Search {
         };
         let Some(family) = file.family() else { return Some(Problem::UnknownAbi.to_string()) };
         if let Some(style) = style {
-            let is_open_mpi = family != Family::Mpich && file.vendor() == Vendor::OpenMpi;
+            let is_open_mpi = family != Family::Mpich && file.vendor() == Vendor::Openmpi;
             if is_open_mpi != (style == Style::OpenMpi) {
                 return Some(format!("it does not fit {}", style.title()));
             }

@@ -1,11 +1,13 @@
 //! The `ANYMPI_` variables.
 
 use crate::Error;
-use crate::launcher::MARK;
 use std::ffi::{OsStr, OsString};
 use std::io::Write;
 use std::os::unix::ffi::OsStrExt;
 use std::path::PathBuf;
+
+/// A rank leaves its process id and its place in the job here, for its children.
+pub(crate) const MARK: &str = "ANYMPI_PARENT_RANK";
 
 /// A variable's value without the spaces around it. An empty one counts as unset.
 pub fn value(variable: &str) -> Option<OsString> {

@@ -3,7 +3,7 @@
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Vendor {
     Mpich,
-    OpenMpi,
+    Openmpi,
     Intel,
     Mvapich,
     Cray,
@@ -19,7 +19,7 @@ impl Vendor {
             ("MVAPICH", Self::Mvapich),
             ("CRAY MPICH", Self::Cray),
             ("MPICH Version", Self::Mpich),
-            ("Open MPI v", Self::OpenMpi),
+            ("Open MPI v", Self::Openmpi),
         ];
         let occurs = |mark: &str| memchr::memmem::find(text, mark.as_bytes()).is_some();
         marks.into_iter().find(|(mark, _)| occurs(mark)).map_or(Self::Other, |(_, vendor)| vendor)
@@ -29,7 +29,7 @@ impl Vendor {
     pub fn by_name(name: &str) -> Option<Self> {
         match name.to_lowercase().replace([' ', '-', '_'], "").as_str() {
             "mpich" => Some(Self::Mpich),
-            "openmpi" | "ompi" => Some(Self::OpenMpi),
+            "openmpi" | "ompi" => Some(Self::Openmpi),
             "intel" | "intelmpi" | "impi" => Some(Self::Intel),
             "mvapich" | "mvapich2" => Some(Self::Mvapich),
             _ => None,
@@ -39,7 +39,7 @@ impl Vendor {
     pub fn title(self) -> &'static str {
         match self {
             Self::Mpich => "MPICH",
-            Self::OpenMpi => "Open MPI",
+            Self::Openmpi => "Open MPI",
             Self::Intel => "Intel MPI",
             Self::Mvapich => "MVAPICH",
             Self::Cray => "Cray MPICH",

@@ -40,7 +40,7 @@ pub fn function_names() -> Result<Vec<String>> {
 
 pub fn abi(json: bool) -> Result<()> {
     if json {
-        return crate::print(JSON);
+        return crate::output::print(JSON);
     }
     let (abi, mut text) = (serde_json::from_str::<Abi>(JSON)?, String::new());
     for Type { name, size, alignment } in abi.types {
@@ -52,5 +52,5 @@ pub fn abi(json: bool) -> Result<()> {
     for (word, signatures) in [("callback", abi.callbacks), ("function", abi.functions)] {
         signatures.iter().try_for_each(|one| writeln!(text, "{word} {}", one.prototype))?;
     }
-    crate::print(text)
+    crate::output::print(text)
 }

@@ -43,7 +43,7 @@ fn check(front: Family, backend: &Choice) -> Result<()> {
     Ok(())
 }
 
-pub fn doctor(report: &crate::Report) -> Result<()> {
+pub fn doctor(report: &crate::options::Report) -> Result<()> {
     let choice = report.backend.choose()?;
     let checks = Family::ALL.map(|front| {
         let problem = check(front, &choice).err().map(|error| format!("{error:#}"));
@@ -51,7 +51,10 @@ pub fn doctor(report: &crate::Report) -> Result<()> {
     });
     let failures = checks.iter().filter(|check| !check.ok).count();
     let backend = crate::list::Entry::of(&choice.path, true);
-    crate::show(&Diagnosis { backend, reason: choice.reason, checks: checks.into() }, report.json)?;
+    crate::output::show(
+        &Diagnosis { backend, reason: choice.reason, checks: checks.into() },
+        report.json,
+    )?;
     ensure!(failures == 0, "{failures} of the checks failed");
     Ok(())
 }
@@ -94,5 +97,5 @@ pub fn check_rank(front: Family) -> Result<()> {
         ensure!((total, token, source) == (3, 2 - rank, 1 - rank), "a message arrived wrong");
         call!(MPI_Finalize());
     }
-    crate::print(format!("{PASSED}\n"))
+    crate::output::print(format!("{PASSED}\n"))
 }

@@ -5,7 +5,7 @@ use anympi_linkage::Family;
 use anympi_linkage::protocol::BACKEND_VARIABLE;
 use std::os::unix::ffi::OsStrExt;
 
-pub fn env(abi: Option<Family>, report: &crate::Report) -> Result<()> {
+pub fn env(abi: Option<Family>, report: &crate::options::Report) -> Result<()> {
     let mut variables = crate::audit::variables(abi)?;
     // Unless one is asked for, the backend is left to the launcher of the job that is still to come.
     if report.backend.setting().is_some() {
@@ -17,7 +17,7 @@ pub fn env(abi: Option<Family>, report: &crate::Report) -> Result<()> {
     if report.json {
         let texts = variables.iter().map(|(name, value)| (name, value.to_string_lossy()));
         let json = serde_json::to_string_pretty(&std::collections::BTreeMap::from_iter(texts))?;
-        return crate::print(json + "\n");
+        return crate::output::print(json + "\n");
     }
     let mut script = Vec::new();
     for (name, value) in variables {
@@ -25,5 +25,5 @@ pub fn env(abi: Option<Family>, report: &crate::Report) -> Result<()> {
         script.extend(shlex::bytes::try_quote(value.as_bytes())?.iter());
         script.push(b'\n');
     }
-    crate::print(script)
+    crate::output::print(script)
 }

@@ -66,12 +66,12 @@ fn imports(program: &Path, found: &Dependencies) -> BTreeSet<String> {
     imports
 }
 
-pub fn inspect(file: &Path, report: &crate::Report) -> Result<()> {
+pub fn inspect(file: &Path, report: &crate::options::Report) -> Result<()> {
     let path = if file.exists() { file.into() } else { crate::run::locate(file.as_os_str())? };
     let name = path.display().to_string();
     let elf = Elf::open(&path).with_context(|| format!("cannot inspect {name}"))?;
     if (elf.has_export("PMPI_Init") || elf.family().is_some()) && elf.soname().is_some() {
-        return crate::show(
+        return crate::output::show(
             &crate::list::Entry::of(&std::path::absolute(path)?, false),
             report.json,
         );
@@ -97,5 +97,5 @@ pub fn inspect(file: &Path, report: &crate::Report) -> Result<()> {
         (format!("{vendor} {version} ({})", choice.path.display()), unserved.is_empty());
     let program =
         Program { path: name, abi, bindings, backend, served, imports, filled_in, unserved };
-    crate::show(&program, report.json)
+    crate::output::show(&program, report.json)
 }

@@ -79,7 +79,7 @@ fn prefixes() -> Result<Vec<PathBuf>> {
     Ok(on_path.chain(active.map(PathBuf::from)).chain([crate::tree::prefix()?]).collect())
 }
 
-pub fn list(report: &crate::Report) -> Result<()> {
+pub fn list(report: &crate::options::Report) -> Result<()> {
     let choice = report.backend.choose();
     let mut folders: Vec<_> =
         prefixes()?.iter().flat_map(|it| search::library_folders(it)).collect();
@@ -94,5 +94,5 @@ pub fn list(report: &crate::Report) -> Result<()> {
     let entry = |(index, file): (usize, &PathBuf)| Entry::of(file, index == 0 && choice.is_ok());
     let libraries = files.iter().enumerate().map(entry).collect();
     let choice = choice.map_or_else(|error| error.to_string(), |choice| choice.reason);
-    crate::show(&Listing { libraries, choice }, report.json)
+    crate::output::show(&Listing { libraries, choice }, report.json)
 }

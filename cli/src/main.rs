@@ -9,20 +9,19 @@ mod env;
 mod inspect;
 mod launch;
 mod list;
+mod options;
+mod output;
 mod probe;
 mod run;
 mod signals;
 mod spawned;
 mod tree;
 
-use anyhow::Result;
-use anympi_backends::search::{self, Choice};
-use anympi_backends::settings::{self, Log};
+use anympi_backends::settings;
 use anympi_linkage::Family;
-use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
-use clap::{Args, CommandFactory, Parser, Subcommand};
-use std::ffi::OsString;
-use std::io::Write;
+use clap::{CommandFactory, Parser, Subcommand};
+use options::{Abi, Report, abi_by_name};
+use output::print;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
@@ -76,61 +75,6 @@ enum Command {
     },
     #[command(hide = true)]
     Spawned(spawned::Options),
-}
-
-#[derive(Args)]
-struct Backend {
-    /// The MPI to run on: a library file, an installation prefix, or mpich, openmpi, intel or
-    /// mvapich [default: $ANYMPI_BACKEND, else that of the launcher, else that of mpiexec on PATH]
-    #[arg(long, value_name = "BACKEND")]
-    mpi: Option<OsString>,
-}
-
-impl Backend {
-    fn setting(&self) -> Option<(OsString, &'static str)> {
-        let given = self.mpi.clone().filter(|mpi| !mpi.is_empty()).map(|mpi| (mpi, "--mpi"));
-        given.or(settings::value("ANYMPI_BACKEND").map(|value| (value, "ANYMPI_BACKEND")))
-    }
-
-    fn choose(&self) -> Result<Choice> {
-        let (setting, origin) = self.setting().unzip();
-        let (origin, log) = (origin.unwrap_or_default(), Log::from_environment()?);
-        Ok(search::choose(setting.as_deref(), origin, &tree::prefix()?, log)?)
-    }
-}
-
-#[derive(Args)]
-struct Abi {
-    /// What a request for plain libmpi.so means [default: the ABI of the file that it would find]
-    #[arg(long, ignore_case = true, value_parser = abi_by_name())]
-    abi: Option<Family>,
-}
-
-fn abi_by_name() -> impl TypedValueParser<Value = Family> {
-    let names = Family::ALL.map(|it| PossibleValue::new(it.name()).aliases(it.other_names()));
-    PossibleValuesParser::new(names)
-        .try_map(|word| Family::by_name(word.as_bytes()).ok_or("no such ABI"))
-}
-
-#[derive(Args)]
-struct Report {
-    #[command(flatten)]
-    backend: Backend,
-    /// Print JSON
-    #[arg(long)]
-    json: bool,
-}
-
-/// A reader that has gone, as `head` does, is no error.
-fn print(text: impl AsRef<[u8]>) -> Result<()> {
-    match std::io::stdout().write_all(text.as_ref()) {
-        Err(error) if error.kind() != std::io::ErrorKind::BrokenPipe => Err(error.into()),
-        _ => Ok(()),
-    }
-}
-
-fn show(report: &(impl serde::Serialize + std::fmt::Display), json: bool) -> Result<()> {
-    print(if json { serde_json::to_string_pretty(report)? + "\n" } else { report.to_string() })
 }
 
 fn main() -> ExitCode {

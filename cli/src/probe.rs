@@ -83,5 +83,5 @@ pub fn answer() -> Result<()> {
         let launcher = launcher.map(|path| path.display().to_string());
         Answer { identity: Identity { vendor, version, family, launcher, gpu }, functions }
     };
-    crate::print(format!("\n{}\n", serde_json::to_string(&answer)?))
+    crate::output::print(format!("\n{}\n", serde_json::to_string(&answer)?))
 }

@@ -16,9 +16,9 @@ use std::process::Command;
 #[derive(clap::Args)]
 pub struct Options {
     #[command(flatten)]
-    backend: crate::Backend,
+    backend: crate::options::Backend,
     #[command(flatten)]
-    abi: crate::Abi,
+    abi: crate::options::Abi,
     /// Give the program the backend itself, which must be of its family, with no front in between
     #[arg(long)]
     direct: bool,

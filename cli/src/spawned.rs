@@ -9,7 +9,7 @@ use std::process::Command;
 #[derive(clap::Args)]
 pub struct Options {
     /// The parent's ABI, for a program that asks for plain libmpi.so
-    #[arg(value_parser = crate::abi_by_name())]
+    #[arg(value_parser = crate::options::abi_by_name())]
     abi: Family,
     /// The parent's settings, each as NAME=VALUE
     settings: Vec<OsString>,

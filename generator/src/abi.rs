@@ -1,6 +1,6 @@
 //! The description of one ABI.
 
-use crate::Error;
+use crate::files::{self, Error};
 use indexmap::IndexMap;
 use serde::Deserialize;
 use std::path::Path;
@@ -14,11 +14,24 @@ pub struct Abi {
     /// The file's stem.
     #[serde(skip)]
     pub name: String,
+    #[serde(skip)]
+    pub is_standard: bool,
     pub title: String,
     pub handle_bytes: usize,
     pub status: StatusLayout,
     pub info: InfoLimits,
     pub fortran: FortranNames,
+    /// The lowest keyval that a program gets.
+    pub first_keyval: u32,
+    /// Whether a generalized request may leave a callback out.
+    #[serde(default)]
+    pub optional_request_callbacks: bool,
+    #[serde(default)]
+    pub reads_ignored_datatypes: bool,
+    #[serde(default)]
+    pub exports: Exports,
+    #[serde(default)]
+    pub pair_datatypes: Vec<String>,
     #[serde(default)]
     pub recent_datatypes: Vec<String>,
     #[serde(default)]
@@ -38,6 +51,14 @@ pub struct Abi {
     pub sentinels: Tables,
     pub constants: Tables,
     pub flags: Tables,
+}
+
+/// How a front's C functions differ from the spec's.
+#[derive(Debug, Default, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Exports {
+    pub mpix_persistent_collectives: bool,
+    pub without_large_constructors: bool,
 }
 
 #[derive(Debug, Deserialize)]
@@ -114,9 +135,9 @@ impl Value {
 
 impl Abi {
     pub(crate) fn load(file: &Path, standard: Option<&Abi>) -> Result<Self, Error> {
-        let mut abi: Self = crate::read_toml(file)?;
-        abi.name = crate::stem(file);
-        let checked = abi.check_values(standard.is_none()).and(abi.check_names(standard));
+        let mut abi: Self = files::read_toml(file)?;
+        (abi.name, abi.is_standard) = (files::stem(file), standard.is_none());
+        let checked = abi.check_values().and(abi.check_names(standard));
         checked.map_err(|(entry, problem)| Error::in_file(file, &entry, problem))?;
         Ok(abi)
     }
@@ -144,13 +165,13 @@ impl Abi {
         })
     }
 
-    fn check_values(&self, is_standard: bool) -> Result<(), (String, String)> {
+    fn check_values(&self) -> Result<(), (String, String)> {
         for (section, _, table) in self.tables() {
             for (position, (name, value)) in table.iter().enumerate() {
                 let is_symbol = matches!(value, Value::AddressOf(_) | Value::StoredIn(_));
                 let twin = table.iter().take(position).find(|other| other.1 == value);
                 let problem = match (section, value.number(), twin) {
-                    (_, None, _) if is_standard => "must be a number".into(),
+                    (_, None, _) if self.is_standard => "must be a number".into(),
                     ("constants" | "flags", ..) if is_symbol => "cannot be a symbol".into(),
                     ("constants", Some(n), _) if i32::try_from(n).is_err() => "is no int".into(),
                     ("flags", Some(bits), _) if bits.count_ones() != 1 => "is not one bit".into(),

@@ -1,12 +1,13 @@
 //! The rules that an entry must keep beyond its syntax.
 
+use crate::Error;
+use crate::abi::Abi;
 use crate::function::{Direction, Expression, Fallback, Function, Param, Role, Shape};
 use crate::kind::Class;
-use crate::{Error, Spec};
 
 type Checked = Result<(), String>;
 
-/// The hub's `shape` functions that give a length, with their numbers of arguments.
+/// The hub's `lengths` functions that give a length, with their numbers of arguments.
 const LENGTHS: &[(&str, usize)] = &[
     ("peers", 1),
     ("members", 1),
@@ -30,9 +31,14 @@ fn require(holds: bool, problem: impl Into<String>) -> Checked {
     if holds { Ok(()) } else { Err(problem.into()) }
 }
 
-pub(crate) fn spec(spec: &Spec) -> Result<(), Error> {
+pub(crate) struct Context<'a> {
+    pub standard: &'a Abi,
+    pub functions: &'a [Function],
+}
+
+pub(crate) fn entries(spec: &Context, callbacks: &[Function]) -> Result<(), Error> {
     let mut seen = std::collections::HashSet::new();
-    for function in spec.callbacks.iter().chain(&spec.functions) {
+    for function in callbacks.iter().chain(spec.functions) {
         require(seen.insert(&function.name), "is listed twice")
             .and_then(|()| entry(spec, function))
             .map_err(|problem| Error {
@@ -44,7 +50,7 @@ pub(crate) fn spec(spec: &Spec) -> Result<(), Error> {
     Ok(())
 }
 
-fn entry(spec: &Spec, function: &Function) -> Checked {
+fn entry(spec: &Context, function: &Function) -> Checked {
     require(function.name.starts_with("MPI_"), "a name must start with MPI_")?;
     for (position, param) in function.params.iter().enumerate() {
         let is_new = function.params[..position].iter().all(|other| other.name != param.name);
@@ -59,7 +65,7 @@ fn entry(spec: &Spec, function: &Function) -> Checked {
     traits(spec, function)
 }
 
-fn parameter(spec: &Spec, function: &Function, param: &Param) -> Checked {
+fn parameter(spec: &Context, function: &Function, param: &Param) -> Checked {
     for name in param.of.iter().chain(&param.filled) {
         refers(function, name)?;
     }
@@ -105,10 +111,14 @@ fn expression(function: &Function, expression: &Expression, known: &[(&str, usiz
     }
 }
 
-fn traits(spec: &Spec, function: &Function) -> Checked {
+fn traits(spec: &Context, function: &Function) -> Checked {
     let traits = &function.traits;
-    let other =
-        |name: &str| spec.function(name).ok_or_else(|| format!("`{name}` is not a function"));
+    let other = |name: &str| {
+        spec.functions
+            .iter()
+            .find(|it| it.name == name)
+            .ok_or_else(|| format!("`{name}` is not a function"))
+    };
     let is_local = traits.role == Role::Local;
     require(!is_local || traits.fallback == Fallback::Unsupported, "`local` needs no fallback")?;
     let is_counted = |param: &Param| param.of.as_deref() == Some("datatype") && !param.is_array();

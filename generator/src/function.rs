@@ -26,6 +26,15 @@ pub struct Traits {
     pub extension: bool,
     /// Only the vendor fronts have it.
     pub vendor: bool,
+    /// MPI 3.0 removed it. That also makes it `vendor` and `narrow`.
+    pub removed: bool,
+    /// In Fortran, its addresses and attributes are default integers, as in MPI-1.
+    pub narrow: bool,
+    pub c_only: bool,
+    /// Its errors go to the handler of `MPI_FILE_NULL`.
+    pub file_errors: bool,
+    /// The hand-written function takes the caller's front first.
+    pub front: bool,
     pub persistent: bool,
     pub piecewise: bool,
     /// Its buffers stay in use after it returns, and no request marks the end of that.
@@ -101,7 +110,7 @@ pub enum Shape {
 #[derive(Clone, Debug, PartialEq)]
 pub enum Expression {
     Param(String),
-    /// A function of the hub's `shape` module, applied to parameters.
+    /// A function of the hub's `lengths` module, applied to parameters.
     Call(String, Vec<String>),
 }
 
@@ -120,6 +129,17 @@ impl Function {
 
     pub fn is_persistent_collective(&self) -> bool {
         self.traits.persistent && self.params.iter().all(|param| param.kind.rust != "Tag")
+    }
+
+    /// Whether code is generated for a backend that lacks it. A correction deals with the large counts
+    /// that it is to `fill`.
+    pub fn has_fallback(&self) -> bool {
+        let is_corrected = self.traits.role == Role::Hub && self.small.is_some();
+        match self.traits.fallback {
+            Fallback::As(_) => false,
+            Fallback::Fill if is_corrected => false,
+            _ => self.traits.role != Role::Local,
+        }
     }
 
     /// The request that the function creates.

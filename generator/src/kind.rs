@@ -1,7 +1,6 @@
 //! What a parameter means, which decides its types and how it is translated.
 
 use crate::abi::Abi;
-use crate::function::Function;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Kind {
@@ -112,8 +111,8 @@ pub(crate) fn all(standard: &Abi) -> Vec<Kind> {
     fixed.chain(handles).chain(constants).collect()
 }
 
-pub(crate) fn callback(callback: &Function) -> Kind {
-    Kind::new(&callback.name, &format!("{} *", callback.name), "Callback", Class::Callback)
+pub(crate) fn callback(name: &str) -> Kind {
+    Kind::new(name, &format!("{name} *"), "Callback", Class::Callback)
 }
 
 pub fn camel_case(name: &str) -> String {

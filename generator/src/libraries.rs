@@ -28,7 +28,7 @@ pub struct Part {
 
 impl Libraries {
     pub(crate) fn load(file: &Path) -> Result<Self, Error> {
-        let libraries: Self = crate::read_toml(file)?;
+        let libraries: Self = crate::files::read_toml(file)?;
         let parts = libraries.parts.values().flatten();
         let mut names = parts.flat_map(|part| part.files.iter().chain(&part.patterns));
         // Every process looks at the name of each library that it loads, so most must be quick to pass.

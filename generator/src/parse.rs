@@ -18,14 +18,14 @@ pub(crate) fn files(files: &[PathBuf], kinds: &[Kind]) -> Result<Vec<Function>, 
     let mut entries: Vec<Entry> = Vec::new();
     for file in files {
         let first_of_file = entries.len();
-        for (index, line) in crate::read(file)?.lines().enumerate() {
+        for (index, line) in crate::files::read(file)?.lines().enumerate() {
             let tokens = tokens(line.split('#').next().unwrap_or_default());
             match entries[first_of_file..].last_mut() {
                 _ if tokens.is_empty() => {}
                 Some(entry) if line.starts_with(char::is_whitespace) => entry.tokens.extend(tokens),
                 _ => entries.push(Entry {
                     place: format!("{}:{}", file.display(), index + 1),
-                    chapter: crate::stem(file),
+                    chapter: crate::files::stem(file),
                     tokens,
                 }),
             }
@@ -239,6 +239,11 @@ impl Parser<'_> {
             "variadic" => traits.variadic = true,
             "extension" => traits.extension = true,
             "vendor" => traits.vendor = true,
+            "removed" => (traits.removed, traits.vendor, traits.narrow) = (true, true, true),
+            "narrow" => traits.narrow = true,
+            "c_only" => traits.c_only = true,
+            "file_errors" => traits.file_errors = true,
+            "front" => traits.front = true,
             "persistent" => traits.persistent = true,
             "lasting" => traits.lasting = true,
             "piecewise" => traits.piecewise = true,

@@ -62,3 +62,10 @@ fn mistakes_in_library_names() {
         assert_refused("libraries.toml", "libmpi_mt.so.12", wrong, &[wrong, "one number"]);
     }
 }
+
+#[test]
+fn mistakes_in_quirks() {
+    let file = "quirks.toml";
+    assert_refused(file, "\"MPI_Pready\"", "\"MPI_Ready\"", &["MPI_Ready", "not a function"]);
+    assert_refused(file, "evidence =", "# evidence =", &["swallows_errors", "evidence"]);
+}

@@ -14,6 +14,7 @@ mod extensions;
 mod fortran;
 mod harmless;
 mod headers;
+mod layers;
 mod loading;
 mod manual;
 mod resources;

@@ -1,9 +1,10 @@
 //! The spec against the MPI Forum's own list of functions, and the page that is made from it.
 
 use crate::headers::spec;
+use anympi_backends::Quirks;
 use anympi_backends::elf::Elf;
 use anympi_generator::emit;
-use anympi_generator::function::{Direction, Function};
+use anympi_generator::function::Direction;
 use anympi_tests::{CORE, Job, backend, root};
 
 #[test]
@@ -76,12 +77,10 @@ fn the_coverage_page_is_current() {
     let spec = spec();
     let exports = CORE.map(|name| {
         let library = Elf::open(&backend(name).path("library")).unwrap();
-        let vendor = library.vendor();
+        let release = anympi_backends::release_in(backend(name).fact("release"));
+        let quirks = Quirks::of(library.vendor(), release, |name| library.has_export(name));
         let exports = library.exports().map(|name| String::from_utf8_lossy(name).into_owned());
-        let works = |name: &String| {
-            let is_persistent = spec.function(name).is_some_and(Function::is_persistent_collective);
-            !anympi_backends::is_faulty(vendor, name, is_persistent)
-        };
+        let works = |name: &String| quirks.unusable().all(|unusable| unusable != name);
         (name, exports.filter(|name| name.starts_with("MPI_")).filter(works).collect())
     });
     let (page, file) = (emit::coverage(&spec, &exports), root().join("docs/coverage.md"));

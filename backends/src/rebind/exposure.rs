@@ -1,12 +1,32 @@
 //! Makes the backend's symbols global, which is put off until a plugin needs it. A plugin that asks
 //! for the backend by soname gets a front of that name, and so finds the rest only globally.
 
+use super::Handle;
 use super::image::Image;
-use super::{BACKEND, Handle, may_collide};
 use crate::{arch, settings};
 use std::collections::BTreeSet;
+use std::ffi::OsString;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
+
+/// With its soname.
+pub(super) static BACKEND: OnceLock<(Handle, OsString)> = OnceLock::new();
+
+/// The names that a front, a program's copy of a front's data, or a profiling tool may define.
+#[inline]
+pub(super) fn may_collide(name: &[u8]) -> bool {
+    const STARTS: [&str; 8] = [
+        "MPI",
+        "PMPI",
+        "mpi",
+        "pmpi",
+        "OMPI_C_",
+        "ompi_mpi_",
+        "ompi_message_n",
+        "ompi_request_null",
+    ];
+    STARTS.iter().any(|start| name.starts_with(start.as_bytes()))
+}
 
 static IS_GLOBAL: AtomicBool = AtomicBool::new(false);
 /// The dynamic sections of the backend's own libraries.

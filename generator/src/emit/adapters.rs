@@ -8,44 +8,36 @@ use crate::Spec;
 use crate::function::{Direction, Expression, Fallback, Function, Param, Role};
 use crate::kind::Class;
 use proc_macro2::TokenStream;
-use quote::quote;
+use quote::{format_ident, quote};
 
 pub fn adapters(spec: &Spec) -> TokenStream {
     let all = || spec.functions.iter();
-    let served =
-        all().filter(|function| function.traits.role != Role::Translated).map(|function| {
-            let name = function.traits.by.as_deref().map_or(own_name(function), ident);
-            adapter(function, hand_written(function, quote!(crate::served::#name)))
-        });
-    let own = all().filter(|function| function.given_requests().is_some()).map(|function| {
-        let name = own_name(function);
-        adapter(function, hand_written(function, quote!(crate::own::completion::#name)))
+    let corrections = all().filter(|it| it.traits.role != Role::Translated).map(|function| {
+        let name = function.traits.by.as_deref().map_or(own_name(function), ident);
+        let (chapter, front) = (ident(&function.chapter), function.traits.front);
+        let call = hand_written(
+            function,
+            quote!(chapters::#chapter::#name),
+            front.then(|| quote!(F::FRONT)),
+        );
+        adapter(function, front.then(|| quote!(<F: FrontCodec>)), call)
     });
-    let fallbacks = all().filter_map(|function| Some(adapter(function, fallback(spec, function)?)));
-    let recovering = all().filter(|function| function.returns_code()).map(recovering);
-    let traced = all().map(super::tracers::tracer);
+    let emulated = all().filter(|function| function.given_requests().is_some()).map(|function| {
+        let (chapter, name) = (ident(&function.chapter), own_name(function));
+        adapter(
+            function,
+            None,
+            hand_written(function, quote!(chapters::#chapter::emulated::#name), None),
+        )
+    });
+    let fallbacks =
+        all().filter(|it| it.has_fallback()).map(|it| adapter(it, None, fallback(spec, it)));
+    let tracers = all().map(super::tracers::tracer);
     quote! {
-        pub mod recovering { use super::*; #(#recovering)* }
-        pub mod traced { use super::*; #(#traced)* }
-        pub mod served { use super::*; #(#served)* }
-        pub mod own { use super::*; #(#own)* }
-        pub mod fallback { use super::*; #(#fallbacks)* }
-    }
-}
-
-/// Wraps the backend's own function. In every ABI, each argument fills a register or a word of the stack.
-fn recovering(function: &Function) -> TokenStream {
-    let (name, slot, names) =
-        (rust::snake(&function.name), rust::slot(&function.name), rust::names(function));
-    let words: Vec<_> = names.iter().map(|_| quote!(usize)).collect();
-    let apart = rust::apart(function);
-    quote! {
-        #apart
-        pub unsafe extern "C" fn #name(#(#names: #words),*) -> c_int {
-            crate::errors::swallowed::recovering(#slot, |callee| {
-                transmute::<Entry, unsafe extern "C" fn(#(#words),*) -> c_int>(callee)(#(#names),*)
-            })
-        }
+        pub mod tracers { use super::*; #(#tracers)* }
+        pub mod corrections { use super::*; #(#corrections)* }
+        pub mod emulated { use super::*; #(#emulated)* }
+        pub mod fallbacks { use super::*; #(#fallbacks)* }
     }
 }
 
@@ -54,27 +46,30 @@ fn own_name(function: &Function) -> proc_macro2::Ident {
     rust::snake(function.small.as_ref().unwrap_or(&function.name))
 }
 
-fn fallback(spec: &Spec, function: &Function) -> Option<TokenStream> {
+fn fallback(spec: &Spec, function: &Function) -> TokenStream {
     let slot = rust::slot(&function.name);
-    Some(match &function.traits.fallback {
-        _ if function.traits.role == Role::Local => return None,
-        Fallback::As(_) => return None,
-        Fallback::Unsupported if !function.returns_code() => quote!(indispensable(#slot)),
-        Fallback::Unsupported | Fallback::FillLarge => quote!(unsupported()),
+    match &function.traits.fallback {
         Fallback::Fill | Fallback::FillWithout(_) => {
-            let name = own_name(function);
-            hand_written(function, quote!(crate::fill::#name))
+            // Where there is a correction too, that has the plain name.
+            let start = if function.traits.role == Role::Hub { "fill_in_" } else { "" };
+            let (chapter, name) =
+                (ident(&function.chapter), format_ident!("{start}{}", own_name(function)));
+            hand_written(function, quote!(chapters::#chapter::#name), None)
         }
         Fallback::Answers(code) => {
             let code = ident(code);
             quote!(raised(#code))
         }
-        Fallback::Repeats(nonblocking) => repeats::body(function, spec.function(nonblocking)?),
+        Fallback::Repeats(other) => {
+            repeats::body(function, spec.function(other).expect("the spec was checked"))
+        }
         Fallback::Narrow => narrow::body(spec, function),
-    })
+        _ if function.returns_code() => quote!(unsupported()),
+        _ => quote!(indispensable(#slot)),
+    }
 }
 
-fn adapter(function: &Function, body: TokenStream) -> TokenStream {
+fn adapter(function: &Function, generics: Option<TokenStream>, body: TokenStream) -> TokenStream {
     let (name, slot) = (rust::snake(&function.name), rust::slot(&function.name));
     let (names, returns) = (rust::names(function), rust::canonical_return(function));
     let types = function.params.iter().map(rust::canonical_param);
@@ -88,28 +83,42 @@ fn adapter(function: &Function, body: TokenStream) -> TokenStream {
         false => body,
     };
     let apart = rust::apart(function);
-    quote!(#apart pub unsafe extern "C" fn #name(#(#names: #types),*) -> #returns { #body })
+    quote!(#apart pub unsafe extern "C" fn #name #generics(#(#names: #types),*) -> #returns { #body })
 }
 
-fn hand_written(function: &Function, path: TokenStream) -> TokenStream {
-    let arguments = function.params.iter().map(checked);
-    quote!(#path(#(#arguments),*))
+/// The caller's outputs may be uninitialised or one and the same, so the function gets places of ours.
+fn hand_written(function: &Function, path: TokenStream, first: Option<TokenStream>) -> TokenStream {
+    let is_output = |param: &&Param| param.direction != Direction::In && reference(param).is_some();
+    let (mut before, mut after) = (TokenStream::new(), TokenStream::new());
+    for param in function.params.iter().filter(is_output) {
+        let (name, label) = (ident(&param.name), &param.name);
+        let make = ident(if param.direction == Direction::Out { "unwritten" } else { "copied" });
+        let is_sure = if param.when.is_some() { quote!(false) } else { quote!(result.is_ok()) };
+        before.extend(quote!(let mut #name = arguments::Place::#make(#name, #label)?;));
+        after.extend(quote!(#name.write_back(#is_sure);));
+    }
+    let arguments = first.into_iter().chain(function.params.iter().map(checked));
+    quote!(#before let result = #path(#(#arguments),*); #after result)
 }
 
 /// The argument as a reference or a slice, wherever the spec says enough to make one.
 fn checked(param: &Param) -> TokenStream {
     let (name, label) = (ident(&param.name), &param.name);
-    let is_input = param.direction == Direction::In;
     if let (Some(Expression::Param(length)), None) = (param.length(), &param.when)
         && param.kind.class != Class::Status
     {
-        let (length, slice) = (ident(length), ident(if is_input { "slice" } else { "slice_mut" }));
-        return quote!(argument::#slice(#name, #length, #label)?);
+        let make = match param.direction {
+            Direction::In => quote!(slice),
+            Direction::InOut => quote!(slice_mut),
+            Direction::Out => quote!(Outputs::new),
+        };
+        let length = ident(length);
+        return quote!(arguments::#make(#name, #length, #label)?);
     }
     match reference(param) {
         None => quote!(#name),
-        Some(_) if param.kind.class == Class::String => quote!(argument::string(#name, #label)?),
-        Some(_) if is_input => quote!(argument::reference(#name, #label)?),
-        Some(_) => quote!(argument::reference_mut(#name, #label)?),
+        Some(_) if param.kind.class == Class::String => quote!(arguments::string(#name, #label)?),
+        Some(_) if param.direction == Direction::In => quote!(arguments::reference(#name, #label)?),
+        Some(_) => quote!(&mut #name.value),
     }
 }

@@ -100,7 +100,7 @@ fn pairs(standard: &Tables, own: &Tables) -> Vec<TokenStream> {
             let canonical = Literal::i64_unsuffixed(canonical.number()?);
             let own = own[kind][name].number().map(Literal::i64_unsuffixed);
             let own = own.map_or(quote!(None), |own| quote!(Some(#own)));
-            Some(quote!(Pair { name: #name, canonical: #canonical, own: #own }))
+            Some(quote!(Pair { name: #name, canonical: #canonical, encoded: #own }))
         });
         quote!(Pairs(&[#(#pairs),*]))
     };
@@ -113,7 +113,9 @@ fn description(standard: &Abi, abi: &Abi) -> TokenStream {
     let crate::abi::StatusLayout { size, alignment, source, tag, error } = status;
     let crate::abi::InfoLimits { longest_key, longest_value, empty_values } = info;
     let (limits, values) = (abi.limits.keys().map(|name| rust::snake(name)), abi.limits.values());
-    let keyval_offset = abi.fortran.keyval_offset;
+    let Abi { is_standard, optional_request_callbacks, reads_ignored_datatypes, .. } = abi;
+    let (keyval_offset, first_keyval) = (abi.fortran.keyval_offset, abi.first_keyval as i32);
+    let paired = abi.pair_datatypes.iter().map(|name| ident(name));
     let recent = abi.recent_datatypes.iter().map(|name| ident(name));
     let vendor_only = abi.vendor_datatypes.iter().map(|name| ident(name));
     let handles = named(&standard.handles, &abi.handles, abi, quote!(HandleKind));
@@ -124,7 +126,12 @@ fn description(standard: &Abi, abi: &Abi) -> TokenStream {
     quote! {
         pub const #name: Description = Description {
             title: #title,
+            is_standard: #is_standard,
             handle_bytes: #handle_bytes,
+            first_keyval: #first_keyval,
+            optional_request_callbacks: #optional_request_callbacks,
+            reads_ignored_datatypes: #reads_ignored_datatypes,
+            pair_datatypes: &[#(#paired),*],
             status: StatusLayout {
                 size: #size, alignment: #alignment, source: #source, tag: #tag, error: #error,
             },

@@ -2,23 +2,26 @@
 
 use super::rust::{self, ident};
 use crate::Spec;
+use crate::abi::Abi;
 use crate::function::{Direction, Fallback, Function, Param};
 use proc_macro2::{Literal, TokenStream};
 use quote::quote;
 
-fn names_in_c(function: &Function, front: &str) -> Vec<String> {
+fn names_in_c(function: &Function, abi: &Abi) -> Vec<String> {
     let mut names = vec![function.name.clone()];
-    if front == "standard" && function.traits.vendor {
+    if abi.is_standard && function.traits.vendor {
         names.clear();
     }
-    // Open MPI says MPI 3.1, so a binding that finds these still expects to decode a type without them.
     let makes_datatype = |param: &Param| param.is("datatype") && param.direction == Direction::Out;
-    if front == "openmpi" && function.small.is_some() && function.params.iter().any(makes_datatype)
+    if abi.exports.without_large_constructors
+        && function.small.is_some()
+        && function.params.iter().any(makes_datatype)
     {
         names.clear();
     }
-    // Open MPI had the persistent collectives before the standard did.
-    if front == "openmpi" && matches!(function.traits.fallback, Fallback::Repeats(_)) {
+    if abi.exports.mpix_persistent_collectives
+        && matches!(function.traits.fallback, Fallback::Repeats(_))
+    {
         names.push(function.name.replacen("MPI_", "MPIX_", 1));
     }
     names.into_iter().flat_map(|name| [format!("P{name}"), name]).collect()
@@ -30,7 +33,7 @@ pub fn exports(spec: &Spec, front: &str) -> TokenStream {
     let in_c = spec
         .functions
         .iter()
-        .map(|function| (rust::snake(&function.name), names_in_c(function, front)));
+        .map(|function| (rust::snake(&function.name), names_in_c(function, abi)));
     let (in_fortran, variables) = super::fortran::exports(spec, abi);
     let slots = in_c.chain(in_fortran).enumerate().map(|(slot, (first_call, names))| {
         let (slot, names) = (Literal::usize_unsuffixed(slot), names.iter().map(|name| ident(name)));

@@ -7,10 +7,12 @@ mod descriptions;
 mod exports;
 mod fortran;
 mod header;
+mod hub;
 mod introspection;
 mod libraries;
 mod narrow;
 mod quick;
+mod quirks;
 mod repeats;
 mod rust;
 mod stubs;
@@ -24,15 +26,6 @@ pub use fortran::{include_file as fortran_include_file, modules as fortran_modul
 pub use header::{header, prototype};
 pub use introspection::{json, tables as introspection};
 pub use libraries::{library_files, library_names};
+pub use quirks::quirks;
 
-/// The generated modules of the hub.
-pub fn hub(spec: &crate::Spec) -> Vec<(&'static str, proc_macro2::TokenStream)> {
-    vec![
-        ("stubs.rs", stubs::stubs(spec)),
-        ("quick.rs", quick::quick_stubs(spec)),
-        ("fortran.rs", fortran::entries(spec)),
-        ("callers.rs", callers::callers(spec)),
-        ("adapters.rs", adapters::adapters(spec)),
-        ("tables.rs", tables::tables(spec)),
-    ]
-}
+pub use hub::hub;

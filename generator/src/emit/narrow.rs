@@ -1,9 +1,9 @@
-//! Serves a large-count form through the function that it widens. The hub's `large` module does
+//! Serves a large-count form through the function that it widens. The hub's `large_counts` module does
 //! the work for counts that do not fit.
 
 use super::rust::{self, ident, question_mark};
 use crate::Spec;
-use crate::function::{Direction, Function, Param, Role};
+use crate::function::{Direction, Function, Param};
 use crate::kind::Class;
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
@@ -13,10 +13,8 @@ pub fn body(spec: &Spec, function: &Function) -> TokenStream {
     let small = small.expect("only a large-count form is narrowed");
     let (slot, names) = (rust::slot(&small.name), rust::names(small));
     let types = small.params.iter().map(rust::canonical_param);
-    // The hub's own function has come here, so it must not be called again.
-    let table = if small.traits.role == Role::Hub { quote!(BACKEND) } else { quote!(HUB) };
     let callee = quote! {
-        let callee: unsafe extern "C" fn(#(#types),*) -> Code = transmute(#table.entry(#slot));
+        let callee: unsafe extern "C" fn(#(#types),*) -> Code = transmute(MPI.entry(#slot));
     };
     let call = quote!(raised(callee(#(#names),*)));
     let persistent = function.traits.persistent;
@@ -53,13 +51,13 @@ struct Steps {
 fn input(param: &Param, steps: &mut Steps) {
     let (name, label) = (ident(&param.name), &param.name);
     let Some(datatype) = param.of.as_deref().map(ident) else {
-        return steps.rebind.extend(quote!(let #name = large::narrow(#name, #label)?;));
+        return steps.rebind.extend(quote!(let #name = arguments::narrow(#name, #label)?;));
     };
     let (lump, significant) =
         (format_ident!("{name}_lump"), rust::significant(param, question_mark));
-    steps
-        .before
-        .extend(quote!(let #lump = large::Lump::new(#name, #datatype, || Ok(#significant))?;));
+    steps.before.extend(
+        quote!(let #lump = large_counts::Lump::new(#name, #datatype, || Ok(#significant))?;),
+    );
     steps.rebind.extend(quote!(let (#name, #datatype) = (#lump.count, #lump.datatype);));
 }
 
@@ -67,11 +65,11 @@ fn output(param: &Param, steps: &mut Steps) {
     let (name, label) = (ident(&param.name), &param.name);
     let (wide, narrow) = (format_ident!("wide_{name}"), format_ident!("narrow_{name}"));
     let initial = match param.direction {
-        Direction::InOut => quote!(large::narrow(*#wide, #label)?),
+        Direction::InOut => quote!(arguments::narrow(*#wide, #label)?),
         _ => quote!(0),
     };
     steps.before.extend(quote! {
-        let #wide = argument::reference_mut(#name, #label)?;
+        let #wide = arguments::non_null(#name, #label)?;
         let mut #narrow = #initial;
     });
     steps.rebind.extend(quote!(let #name = &raw mut #narrow;));
@@ -93,20 +91,20 @@ fn array(function: &Function, counts: &Param, steps: &mut Steps) {
     let datatype = counts.of.as_deref().and_then(|name| function.param(name));
 
     let unit = match datatype.map(|param| (param.is_array(), ident(&param.name))) {
-        None => quote!(large::Unit::Fixed),
+        None => quote!(large_counts::Unit::Fixed),
         Some((false, datatype)) => {
             steps.rebind.extend(quote!(let #datatype = #blocks.datatype().unwrap_or(#datatype);));
-            quote!(large::Unit::Common(#datatype))
+            quote!(large_counts::Unit::Common(#datatype))
         }
         Some((true, datatypes)) => {
             steps
                 .rebind
                 .extend(quote!(let #datatypes = #blocks.datatypes().unwrap_or(#datatypes);));
-            quote!(large::Unit::Each(#datatypes))
+            quote!(large_counts::Unit::Each(#datatypes))
         }
     };
     steps.before.extend(quote! {
-        let #blocks = large::Blocks::narrow(#name, #given_displacements, #unit, #length, #significant)?;
+        let #blocks = large_counts::Blocks::narrow(#name, #given_displacements, #unit, #length, #significant)?;
     });
     steps.rebind.extend(quote!(let #name = #blocks.counts();));
     steps.rebind.extend(displacements.map(|name| quote!(let #name = #blocks.displacements();)));
@@ -125,8 +123,8 @@ fn piecewise(function: &Function, call: TokenStream, persistent: bool) -> TokenS
         None => (quote!(None), quote!(_)),
     };
     quote! {
-        large::piecewise(#name, datatype, || Ok(#significant), #requests, |offset, #name, #request| {
-            #(let #buffers = large::Shift::shift(#buffers, offset);)*
+        large_counts::piecewise(#name, datatype, || Ok(#significant), #requests, |offset, #name, #request| {
+            #(let #buffers = large_counts::Shift::shift(#buffers, offset);)*
             #call
         })
     }

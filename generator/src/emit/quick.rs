@@ -66,7 +66,7 @@ fn stub(function: &Function) -> TokenStream {
                 let is_completion = function.is_completion();
                 quote!(quick::status::<O, I>(&mut room, #name, #is_completion))
             }
-            _ => quote!(#name.cross()),
+            _ => quote!(#name.convert()),
         });
     }
     let (keep, failed) = match &object {
@@ -87,7 +87,7 @@ fn stub(function: &Function) -> TokenStream {
             return #failed;
         }
         #on_success
-        Raw::new(code.0)
+        Encoded::new(code.0)
     };
     // With the call written twice, the status is tested only once.
     if let Some(status) = function.params.iter().find(|param| param.kind.class == Class::Status) {
@@ -98,7 +98,7 @@ fn stub(function: &Function) -> TokenStream {
         };
     }
     quote! {
-        pub unsafe extern "C" fn #name<O: Side, I: Side>(#(#names: #outer),*) -> #returns {
+        pub unsafe extern "C" fn #name<O: Codec, I: Codec>(#(#names: #outer),*) -> #returns {
             #keep
             #guards
             #call

@@ -22,9 +22,9 @@ pub fn body(function: &Function, nonblocking: &Function) -> TokenStream {
     quote! {
         let mut held = Held::default();
         #hold
-        *argument::reference_mut(request, "request")? = crate::fill::repeat(comm, held, move |comm, request| {
+        *arguments::non_null(request, "request")? = chapters::collectives::repeat(comm, held, move |comm, request| {
             #lend
-            HUB.#method(#(#names),*)
+            MPI.#method(#(#names),*)
         })?;
         Ok(())
     }

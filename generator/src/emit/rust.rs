@@ -1,5 +1,6 @@
 //! Rust names and types for the things of the spec.
 
+use crate::Spec;
 use crate::function::{Direction, Expression, Function, Param};
 use crate::kind::{Kind, camel_case};
 use proc_macro2::{Ident, TokenStream};
@@ -23,6 +24,14 @@ pub fn camel(function: &str) -> Ident {
 /// around each page that runs, so a mix would make most of the library resident.
 pub fn apart(function: &Function) -> Option<TokenStream> {
     (!function.traits.early).then(|| quote!(#[unsafe(link_section = ".text.generated")]))
+}
+
+/// An array with a function's address, or none, for each slot.
+pub fn entries(spec: &Spec, path: fn(&Function) -> Option<TokenStream>) -> TokenStream {
+    let entry =
+        |function| path(function).map_or(quote!(Entry::NONE), |it| quote!(Entry(#it as *const ())));
+    let entries = spec.functions.iter().map(entry);
+    quote!([#(#entries),*])
 }
 
 /// The function's table slot.
@@ -62,7 +71,7 @@ pub fn length(length: &Expression, attempt: fn(TokenStream) -> TokenStream) -> T
     match length {
         Expression::Param(name) => {
             let name = ident(name);
-            quote!(shape::length(#name))
+            quote!(lengths::length(#name))
         }
         Expression::Call(..) => attempt(shape_call(length)),
     }
@@ -78,7 +87,7 @@ fn shape_call(expression: &Expression) -> TokenStream {
         Expression::Param(name) => ident(name).into_token_stream(),
         Expression::Call(function, arguments) => {
             let (function, arguments) = (ident(function), arguments.iter().map(|name| ident(name)));
-            quote!(shape::#function(#(#arguments),*))
+            quote!(lengths::#function(#(#arguments),*))
         }
     }
 }

@@ -1,5 +1,5 @@
-//! The stubs that carry a call from an outer side `O` to an inner side `I`. One generic stub per
-//! function serves every pair of ABIs; the hub's `crossing` module does the work for each kind.
+//! The stubs that carry a call from an outer codec `O` to an inner codec `I`. One generic stub per
+//! function serves every pair of ABIs; the hub's `marshal` module does the work for each kind.
 
 use super::rust::{self, ident};
 use crate::Spec;
@@ -29,18 +29,18 @@ fn attempt(step: TokenStream) -> TokenStream {
     })
 }
 
-fn on_side(kind: &Kind, side: &TokenStream) -> TokenStream {
+fn in_codec(kind: &Kind, codec: &TokenStream) -> TokenStream {
     let canonical = rust::canonical(kind);
     match kind.class {
-        Class::Status => quote!(StatusOn<#side>),
-        _ if kind.is_translated() => quote!(Raw<#side, #canonical>),
+        Class::Status => quote!(StatusOn<#codec>),
+        _ if kind.is_translated() => quote!(Encoded<#codec, #canonical>),
         _ => canonical,
     }
 }
 
-pub fn signature(function: &Function, side: TokenStream) -> (Vec<TokenStream>, TokenStream) {
-    let param = |param: &Param| rust::passed(param, on_side(&param.kind, &side));
-    let returns = function.returns.as_ref().map_or(quote!(()), |kind| on_side(kind, &side));
+pub fn signature(function: &Function, codec: TokenStream) -> (Vec<TokenStream>, TokenStream) {
+    let param = |param: &Param| rust::passed(param, in_codec(&param.kind, &codec));
+    let returns = function.returns.as_ref().map_or(quote!(()), |kind| in_codec(kind, &codec));
     (function.params.iter().map(param).collect(), returns)
 }
 
@@ -69,15 +69,16 @@ fn stub(function: &Function) -> TokenStream {
     };
     let result = match &function.returns {
         _ if function.returns_code() => quote!(conclude::<O, I>(code, FUNCTION, object)),
-        Some(kind) if kind.is_translated() => quote!(code.cross()),
+        Some(kind) if kind.is_translated() => quote!(code.convert()),
         _ => quote!(code),
     };
     let Body { divert, decode, prepare, arguments, finish } = body;
+    let recover = function.returns_code().then(|| quote!(let code = recovered::<I>(code);));
     let apart = rust::apart(function);
     quote! {
         #apart
         #[inline(never)]
-        pub unsafe extern "C" fn #name<O: Side, I: Side>(#(#names: #outer),*) -> #outer_return {
+        pub unsafe extern "C" fn #name<O: Codec, I: Codec>(#(#names: #outer),*) -> #outer_return {
             const FUNCTION: Function = #slot;
             #divert
             #decode
@@ -86,6 +87,7 @@ fn stub(function: &Function) -> TokenStream {
             let callee: unsafe extern "C" fn(#(#inner),*) -> #inner_return =
                 transmute(I::entry(FUNCTION));
             let code = callee(#(#arguments),*);
+            #recover
             #finish
             #result
         }
@@ -97,22 +99,23 @@ fn unchanged(param: &Param) -> TokenStream {
     quote!(#name)
 }
 
-/// Hands the whole call to the code for the hub's own requests.
-fn to_own(function: &Function) -> TokenStream {
+/// Hands the whole call to the code for emulated requests.
+fn to_emulated(function: &Function) -> TokenStream {
     let (name, names) = (rust::snake(&function.name), rust::names(function));
-    quote!(return self::#name::<O, Own>(#(#names),*);)
+    quote!(return self::#name::<O, Emulated>(#(#names),*);)
 }
 
 fn input(function: &Function, param: &Param, body: &mut Body) -> TokenStream {
     let name = ident(&param.name);
     if param.is("request") && function.given_requests().is_some() {
-        let to_own = to_own(function);
-        body.divert.extend(quote!(if I::IS_BACKEND && #name.decode().is_own() { #to_own }));
+        let to_emulated = to_emulated(function);
+        body.divert
+            .extend(quote!(if I::IS_BACKEND && #name.decode().is_emulated() { #to_emulated }));
     }
     if !param.kind.is_handle() {
-        // A constant goes from one side to the other in a single step.
+        // A constant goes from one codec to the other in a single step.
         let crossed = format_ident!("inner_{name}");
-        body.decode.extend(quote!(let (#crossed, #name) = (#name.cross(), #name.decode());));
+        body.decode.extend(quote!(let (#crossed, #name) = (#name.convert(), #name.decode());));
         if param.when.is_some() {
             let significant = rust::significant(param, attempt);
             body.prepare
@@ -124,9 +127,9 @@ fn input(function: &Function, param: &Param, body: &mut Body) -> TokenStream {
     if param.kind.class == Class::Hints || param.kind.class == Class::Directives {
         let strict = param.kind.class == Class::Directives;
         let significant = rust::significant(param, attempt);
-        let lent = attempt(quote!(Lent::new::<I>(#name, #significant, #strict)));
+        let lent = attempt(quote!(InfoCopy::new::<I>(#name, #significant, #strict)));
         body.prepare.extend(quote!(let #name = #lent;));
-        return quote!(Raw::encode(#name.handle()));
+        return quote!(Encoded::encode(#name.handle()));
     }
     if param.is("datatype") && function.returns_code() {
         let encoded = format_ident!("inner_{name}");
@@ -139,13 +142,13 @@ fn input(function: &Function, param: &Param, body: &mut Body) -> TokenStream {
             body.prepare.extend(quote!(let #name = if #is_ignored { MPI_BYTE } else { #name };));
         }
         body.prepare.extend(quote! {
-            let Some(#encoded) = Raw::encode_if_present(#name) else {
+            let Some(#encoded) = Encoded::encode_if_present(#name) else {
                 return refuse_absent::<O>(#name, FUNCTION, object);
             };
         });
         return quote!(#encoded);
     }
-    quote!(Raw::encode(#name))
+    quote!(Encoded::encode(#name))
 }
 
 fn output(function: &Function, param: &Param, body: &mut Body) -> TokenStream {
@@ -157,9 +160,9 @@ fn output(function: &Function, param: &Param, body: &mut Body) -> TokenStream {
     }
     if param.direction == Direction::InOut {
         if param.is("request") {
-            let to_own = to_own(function);
-            let is_own = quote!(I::IS_BACKEND && peek::<O, _>(#name).is_own());
-            body.divert.extend(quote!(if #is_own { #to_own }));
+            let to_emulated = to_emulated(function);
+            let is_emulated = quote!(I::IS_BACKEND && peek::<O, _>(#name).is_emulated());
+            body.divert.extend(quote!(if #is_emulated { #to_emulated }));
         }
         body.prepare.extend(quote!(let mut #name = Updated::<O, I, _>::new(#name);));
         body.finish.extend(quote!(#name.finish();));
@@ -168,7 +171,7 @@ fn output(function: &Function, param: &Param, body: &mut Body) -> TokenStream {
 
     let lasting: Vec<_> = lasting_arrays(function).map(storage).collect();
     let adjust = if param.kind.class == Class::Hints {
-        quote!(adopt_info::<I>)
+        quote!(adopt_info::<O, I>)
     } else if param.is("comm") {
         let parent =
             param.of.as_deref().map(ident).map_or(quote!(None), |name| quote!(Some(#name)));
@@ -203,11 +206,11 @@ fn array(function: &Function, param: &Param, body: &mut Body) -> TokenStream {
     let significant = rust::significant(param, attempt);
 
     if param.is("request") {
-        let (converted, to_own) = (format_ident!("inner_{name}"), to_own(function));
+        let (converted, to_emulated) = (format_ident!("inner_{name}"), to_emulated(function));
         body.divert.extend(quote! {
             let mut #storage = Scratch::new();
             let Some(#converted) = Requests::<O, I>::new(#name, #length, &mut #storage) else {
-                #to_own
+                #to_emulated
             };
         });
         if param.direction == Direction::InOut {
@@ -227,7 +230,7 @@ fn array(function: &Function, param: &Param, body: &mut Body) -> TokenStream {
         _ => quote!(Some(#length)),
     };
     if param.kind.class == Class::Directives {
-        let lent = attempt(quote!(LentArray::<I>::new::<O>(#name, #length)));
+        let lent = attempt(quote!(InfoCopies::<I>::new::<O>(#name, #length)));
         body.prepare.extend(quote!(let #name = #lent;));
         return quote!(#name.inner());
     }
@@ -283,7 +286,7 @@ fn status(function: &Function, param: &Param, body: &mut Body) -> TokenStream {
         .filled
         .as_deref()
         .map(ident)
-        .map_or(length.clone(), |count| quote!(shape::length(*#count)));
+        .map_or(length.clone(), |count| quote!(lengths::length(*#count)));
     body.prepare.extend(quote! {
         let mut #storage = Scratch::new();
         let #name = NewStatuses::<O, I>::new(#name, #length, &mut #storage);

@@ -7,29 +7,10 @@ use crate::kind::camel_case;
 use proc_macro2::TokenStream;
 use quote::quote;
 
-pub fn tables(spec: &Spec) -> TokenStream {
+pub fn functions(spec: &Spec) -> TokenStream {
     let count = spec.functions.len();
     let variants: Vec<_> = spec.functions.iter().map(|f| rust::camel(&f.name)).collect();
     let facts = spec.functions.iter().map(facts);
-    let entries = |path: fn(&Function) -> Option<TokenStream>| {
-        let entries = spec.functions.iter().map(|function| match path(function) {
-            Some(path) => quote!(Entry(#path as *const ())),
-            None => quote!(Entry::NONE),
-        });
-        quote!([#(#entries),*])
-    };
-    let to_backend = entries(|f| (f.traits.role != Role::Local).then(|| fastest_stub(f)));
-    let every = entries(|function| Some(stub(function)));
-    let hot = entries(|function| function.traits.hot.then(|| fastest_stub(function)));
-    let served = entries(|f| (f.traits.role != Role::Translated).then(|| adapter(f, "served")));
-    let traced = entries(|function| Some(adapter(function, "traced")));
-    let recovering =
-        entries(|function| function.returns_code().then(|| adapter(function, "recovering")));
-    let own = entries(|function| function.given_requests().map(|_| adapter(function, "own")));
-    let fallbacks = entries(|function| {
-        let is_alias = matches!(function.traits.fallback, Fallback::As(_));
-        (function.traits.role != Role::Local && !is_alias).then(|| adapter(function, "fallback"))
-    });
     quote! {
         pub const COUNT: usize = #count;
         /// A function's slot in every table.
@@ -38,14 +19,31 @@ pub fn tables(spec: &Spec) -> TokenStream {
         pub enum Function { #(#variants),* }
         pub static ALL: [Function; COUNT] = [#(Function::#variants),*];
         pub static FACTS: [Facts; COUNT] = [#(#facts),*];
-        pub static SERVED: [Entry; COUNT] = #served;
-        pub static TRACED: [Entry; COUNT] = #traced;
-        pub static OWN: [Entry; COUNT] = #own;
+    }
+}
+
+pub fn entries(spec: &Spec) -> TokenStream {
+    let list = |path| rust::entries(spec, path);
+    let to_backend = list(|f| (f.traits.role != Role::Local).then(|| stub(f)));
+    let every = list(|function| Some(stub(function)));
+    let hot = list(|function| function.traits.hot.then(|| fastest_stub(function)));
+    let general = list(|function| function.traits.hot.then(|| stub(function)));
+    let corrections =
+        list(|it| (it.traits.role != Role::Translated).then(|| with_front(it, "corrections")));
+    let tracers = list(|function| Some(with_front(function, "tracers")));
+    let emulated =
+        list(|function| function.given_requests().map(|_| adapter(function, "emulated")));
+    let fallbacks =
+        list(|function| function.has_fallback().then(|| adapter(function, "fallbacks")));
+    quote! {
+        pub const fn tracers<F: FrontCodec>() -> [Entry; COUNT] { #tracers }
+        pub static FOR_EMULATED: [Entry; COUNT] = #emulated;
         pub static FALLBACKS: [Entry; COUNT] = #fallbacks;
-        pub const fn recovering_entries() -> [Entry; COUNT] { #recovering }
-        pub const fn backend_stubs<O: Side, I: Side>() -> [Entry; COUNT] { #to_backend }
-        pub const fn all_stubs<O: Side, I: Side>() -> [Entry; COUNT] { #every }
-        pub const fn hot_stubs<O: Side, I: Side>() -> [Entry; COUNT] { #hot }
+        pub const fn corrections<F: FrontCodec>() -> [Entry; COUNT] { #corrections }
+        pub const fn backend_stubs<O: Codec, I: Codec>() -> [Entry; COUNT] { #to_backend }
+        pub const fn all_stubs<O: Codec, I: Codec>() -> [Entry; COUNT] { #every }
+        /// The fastest, and then the general ones.
+        pub const fn hot_stubs<O: Codec, I: Codec>() -> [[Entry; COUNT]; 2] { [#hot, #general] }
     }
 }
 
@@ -68,18 +66,19 @@ fn adapter(function: &Function, module: &str) -> TokenStream {
     quote!(adapters::#module::#name)
 }
 
+fn with_front(function: &Function, module: &str) -> TokenStream {
+    let (path, front) = (adapter(function, module), function.traits.front.then(|| quote!(::<F>)));
+    quote!(#path #front)
+}
+
 fn facts(function: &Function) -> TokenStream {
     let name = std::ffi::CString::new(function.name.as_str()).expect("a name is one word");
     let name = proc_macro2::Literal::c_string(&name);
     let works_on =
         |kind| function.params.iter().any(|p| p.is(kind) && p.direction != Direction::Out);
-    let is_file = function.chapter == "io";
     let errors = match function.error_object() {
         _ if function.is_tool() => quote!(ErrorsGo::Nowhere),
-        // Until there is a file, its errors go to the handler of MPI_FILE_NULL.
-        object if is_file && object.is_none_or(|param| !param.is("file")) => {
-            quote!(ErrorsGo::ToFileNull)
-        }
+        _ if function.traits.file_errors => quote!(ErrorsGo::ToFileNull),
         Some(param) => {
             let kind = rust::ident(&camel_case(&param.kind.name));
             quote!(ErrorsGo::To(HandleKind::#kind))
@@ -101,6 +100,5 @@ fn facts(function: &Function) -> TokenStream {
     };
     let needs_backend = function.traits.role == Role::Translated
         && matches!(function.traits.fallback, Fallback::Unsupported | Fallback::FillLarge);
-    let is_persistent_collective = function.is_persistent_collective();
-    quote!(Facts { is_persistent_collective: #is_persistent_collective, name: #name, errors: #errors, relation: #relation, needs_backend: #needs_backend })
+    quote!(Facts { name: #name, errors: #errors, relation: #relation, needs_backend: #needs_backend })
 }

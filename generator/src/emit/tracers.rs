@@ -1,7 +1,7 @@
 //! C functions in the canonical ABI that print a call and pass it on to the hub.
 
 use super::rust::{self, ident};
-use crate::function::{Direction, Function, Param};
+use crate::function::{Direction, Function, Param, Role};
 use crate::kind::Class;
 use proc_macro2::TokenStream;
 use quote::quote;
@@ -16,12 +16,18 @@ pub fn tracer(function: &Function) -> TokenStream {
         true => quote!(trace::result(#slot, callee(#(#names),*))),
         false => quote!(callee(#(#names),*)),
     };
+    let generics = function.traits.front.then(|| quote!(<F: FrontCodec>));
+    let callee = match function.traits.role {
+        Role::Translated => quote!(transmute(MPI.entry(#slot))),
+        _ if function.traits.front => quote!(corrections::#name::<F>),
+        _ => quote!(corrections::#name),
+    };
     let apart = rust::apart(function);
     quote! {
         #apart
-        pub unsafe extern "C" fn #name(#(#names: #types),*) -> #returns {
+        pub unsafe extern "C" fn #name #generics(#(#names: #types),*) -> #returns {
             trace::call(#slot, #labels, &[#(#shown),*]);
-            let callee: unsafe extern "C" fn(#(#types),*) -> #returns = transmute(HUB.entry(#slot));
+            let callee: unsafe extern "C" fn(#(#types),*) -> #returns = #callee;
             #call
         }
     }

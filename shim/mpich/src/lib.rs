@@ -11,16 +11,17 @@ use anympi_hub::abi::{
     HandleKind, MPI_COMM_SELF, MPI_COMM_WORLD, MPICH, Mpich, PREDEFINED_LIMIT, Source,
 };
 use anympi_hub::backends::{Family, Library};
-use anympi_hub::front::{Front, Manner, Rule, TITLE, duplicate_attribute};
-use anympi_hub::shared::Settled;
-use anympi_hub::side::{Predefined, Side};
+use anympi_hub::dispatch::predefined::Predefined;
+use anympi_hub::dispatch::{Codec, ExtentRule, Front, FrontCodec};
+use anympi_hub::fortran::{FortranFront, Sentinels};
+use anympi_hub::front::{Exported, TITLE, duplicate_attribute};
 use anympi_hub::{aliases, vendor_methods};
 use std::ffi::CStr;
 use table::Key;
 
 struct ThisFront;
 
-static PREDEFINED: Settled<Predefined> = Settled::new(Predefined::EMPTY);
+static PREDEFINED: Predefined = Predefined::empty();
 
 /// The null handle of each kind, which is also the kind's bits.
 const NULLS: [usize; HandleKind::ALL.len()] = {
@@ -50,7 +51,7 @@ fn passes_as_it_is(kind: HandleKind, bits: usize) -> bool {
 #[inline(always)]
 fn encode(kind: HandleKind, canonical: usize, index: impl FnOnce(Key) -> usize) -> usize {
     match canonical {
-        ..PREDEFINED_LIMIT => PREDEFINED.words[canonical],
+        ..PREDEFINED_LIMIT => PREDEFINED.word(canonical),
         _ if passes_as_it_is(kind, canonical) => canonical,
         _ => first_in_table(kind) + index(Key::new(kind, canonical)),
     }
@@ -62,7 +63,7 @@ fn encode(kind: HandleKind, canonical: usize, index: impl FnOnce(Key) -> usize) 
 fn invalid(kind: HandleKind) -> usize {
     match kind {
         HandleKind::Comm | HandleKind::Datatype | HandleKind::Group | HandleKind::Op => kind.null(),
-        // MPI_INFO_NULL is no error. This is negative like the hub's own objects, and is none of them.
+        // MPI_INFO_NULL is no error. This is negative like emulated objects, and is none of them.
         HandleKind::Info => usize::MAX,
         _ => 0,
     }
@@ -74,7 +75,7 @@ fn adopt_slowly(kind: HandleKind, canonical: usize) -> usize {
     ThisFront::adopt_handle(kind, canonical)
 }
 
-impl Side for ThisFront {
+impl Codec for ThisFront {
     type Abi = Mpich;
 
     #[inline(always)]
@@ -147,23 +148,29 @@ impl Side for ThisFront {
     }
 
     fn stored_sentinel(index: usize) -> usize {
-        PREDEFINED.sentinels[index]
+        PREDEFINED.sentinel(index)
     }
 
-    vendor_methods!(PREDEFINED, MPICH, 0xa440_0000_u32 as i32);
+    vendor_methods!(PREDEFINED);
 }
 
-impl Front for ThisFront {
-    const DIALECT: &'static Self = &Self;
-    const FORTRAN_SENTINELS: anympi_hub::fortran::Sentinels = fortran::SENTINELS;
-    const MANNER: &'static Manner = &Manner {
+impl FrontCodec for ThisFront {
+    const FRONT: &'static Front = &Front {
+        abi: &MPICH,
+        codec: &Self,
         family: Family::Mpich,
-        extents: Rule::Padded,
+        extents: ExtentRule::Padded,
         version: [5, 0],
         default_handlers: &[MPI_COMM_SELF, MPI_COMM_WORLD],
         library_version,
     };
+}
 
+impl FortranFront for ThisFront {
+    const FORTRAN_SENTINELS: Sentinels = fortran::SENTINELS;
+}
+
+impl Exported for ThisFront {
     fn prepare() {
         let locate = |symbol: &CStr| {
             let variable = match symbol.to_bytes() {
@@ -174,7 +181,7 @@ impl Front for ThisFront {
             Some(std::ptr::from_ref(variable).addr())
         };
         // SAFETY: no handle has been converted yet.
-        unsafe { PREDEFINED.settle(|table| table.fill(&MPICH, locate)) };
+        unsafe { PREDEFINED.fill(&MPICH, locate) };
     }
 }
 

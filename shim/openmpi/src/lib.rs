@@ -11,25 +11,26 @@ use anympi_hub::abi::{
     HandleKind, MPI_COMM_SELF, MPI_COMM_WORLD, OPENMPI, OpenMpi, PREDEFINED_LIMIT,
 };
 use anympi_hub::backends::{Family, Library};
-use anympi_hub::front::{Front, Manner, Rule, TITLE, duplicate_attribute};
-use anympi_hub::shared::Settled;
-use anympi_hub::side::{Predefined, Side};
+use anympi_hub::dispatch::predefined::Predefined;
+use anympi_hub::dispatch::{Codec, ExtentRule, Front, FrontCodec};
+use anympi_hub::fortran::{FortranFront, Sentinels};
+use anympi_hub::front::{Exported, TITLE, duplicate_attribute};
 use anympi_hub::{aliases, vendor_methods};
 
 struct ThisFront;
 
-static PREDEFINED: Settled<Predefined> = Settled::new(Predefined::EMPTY);
+static PREDEFINED: Predefined = Predefined::empty();
 
 const TOP_BIT: usize = 1 << (usize::BITS - 1);
-/// Only the hub's own handles, which are negative, have the next bit too.
+/// Only emulated handles, which are negative, have the next bit too.
 const OWN_BITS: usize = TOP_BIT | TOP_BIT >> 1;
 
-impl Side for ThisFront {
+impl Codec for ThisFront {
     type Abi = OpenMpi;
 
     #[inline(always)]
     fn encode_handle(_: HandleKind, canonical: usize) -> usize {
-        if canonical < PREDEFINED_LIMIT { PREDEFINED.words[canonical] } else { canonical | TOP_BIT }
+        if canonical < PREDEFINED_LIMIT { PREDEFINED.word(canonical) } else { canonical | TOP_BIT }
     }
 
     #[inline(always)]
@@ -45,8 +46,8 @@ impl Side for ThisFront {
 
     #[inline(always)]
     fn decode_user(kind: HandleKind, word: usize) -> Option<usize> {
-        let is_own = kind == HandleKind::Request && word >= OWN_BITS;
-        (word & TOP_BIT != 0 && !is_own).then_some(word ^ TOP_BIT)
+        let is_emulated = kind == HandleKind::Request && word >= OWN_BITS;
+        (word & TOP_BIT != 0 && !is_emulated).then_some(word ^ TOP_BIT)
     }
 
     #[inline(always)]
@@ -59,27 +60,33 @@ impl Side for ThisFront {
         canonical | TOP_BIT
     }
 
-    vendor_methods!(PREDEFINED, OPENMPI, 12);
+    vendor_methods!(PREDEFINED);
 }
 
-impl Front for ThisFront {
-    const DIALECT: &'static Self = &Self;
-    const FORTRAN_SENTINELS: anympi_hub::fortran::Sentinels = fortran::SENTINELS;
-    const MANNER: &'static Manner = &Manner {
+impl FrontCodec for ThisFront {
+    const FRONT: &'static Front = &Front {
+        abi: &OPENMPI,
+        codec: &Self,
         family: Family::Openmpi,
-        extents: Rule::Markers,
+        extents: ExtentRule::Markers,
         version: [3, 1],
         default_handlers: &[MPI_COMM_WORLD, MPI_COMM_SELF],
         library_version,
     };
+}
 
+impl FortranFront for ThisFront {
+    const FORTRAN_SENTINELS: Sentinels = fortran::SENTINELS;
+}
+
+impl Exported for ThisFront {
     fn prepare() {
         let locate = |symbol: &std::ffi::CStr| {
             let object = PREDEFINED_OBJECTS.iter().find(|it| it.0.as_bytes() == symbol.to_bytes());
             object.map(|object| object.1.addr())
         };
         // SAFETY: no handle has been converted yet.
-        unsafe { PREDEFINED.settle(|table| table.fill(&OPENMPI, locate)) };
+        unsafe { PREDEFINED.fill(&OPENMPI, locate) };
     }
 }
 

@@ -1,8 +1,8 @@
 //! The functions of `anympi.h`, whose contracts stand there.
 
 use anympi_hub::abi::{Datatype, Status};
+use anympi_hub::dispatch::ALL;
 use anympi_hub::front::{self, Service};
-use anympi_hub::table::ALL;
 use std::ffi::{CStr, CString, c_char, c_int};
 use std::os::unix::ffi::OsStrExt;
 use std::sync::OnceLock;
@@ -48,7 +48,7 @@ unsafe extern "C" fn anympi_backend(key: *const c_char) -> *const c_char {
     static FACTS: OnceLock<[(&str, CString); 4]> = OnceLock::new();
     crate::ensure_loaded();
     let facts = FACTS.get_or_init(|| {
-        let backend = front::library();
+        let backend = anympi_hub::dispatch::library();
         let facts = [
             ("vendor", backend.vendor.title().as_bytes()),
             ("version", backend.release_text().as_bytes()),

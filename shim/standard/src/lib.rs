@@ -5,31 +5,33 @@ mod introspection;
 
 use anympi_hub::abi::{MPI_COMM_SELF, STANDARD, Standard};
 use anympi_hub::backends::{Family, Library};
-use anympi_hub::front::{Front, Manner, Rule, TITLE};
-use anympi_hub::side::Side;
-use anympi_hub::table::{ENTRANCE, Entry, Function};
+use anympi_hub::dispatch::{Codec, ExtentRule, Front, FrontCodec};
+use anympi_hub::fortran::{FortranFront, Sentinels};
+use anympi_hub::front::{Exported, TITLE};
 
 struct ThisFront;
 
-impl Side for ThisFront {
+impl Codec for ThisFront {
     type Abi = Standard;
 }
 
-impl Front for ThisFront {
-    const DIALECT: &'static Self = &Self;
-    const FORTRAN_SENTINELS: anympi_hub::fortran::Sentinels = fortran::SENTINELS;
-    const MANNER: &'static Manner = &Manner {
+impl FrontCodec for ThisFront {
+    const FRONT: &'static Front = &Front {
+        abi: &STANDARD,
+        codec: &Self,
         family: Family::Standard,
-        extents: Rule::Padded,
+        extents: ExtentRule::Padded,
         version: [5, 0],
         default_handlers: &[MPI_COMM_SELF],
         library_version,
     };
-
-    fn export(function: Function) -> Entry {
-        ENTRANCE.entry(function)
-    }
 }
+
+impl FortranFront for ThisFront {
+    const FORTRAN_SENTINELS: Sentinels = fortran::SENTINELS;
+}
+
+impl Exported for ThisFront {}
 
 /// Bindings read the vendor from the start.
 fn library_version(backend: &Library) -> String {

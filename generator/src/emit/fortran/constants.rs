@@ -81,8 +81,8 @@ pub fn declarations(spec: &Spec, is_modern: bool) -> Vec<String> {
 
 pub fn include_file(spec: &Spec) -> String {
     let mut lines = declarations(spec, false);
-    for function in super::bound(spec).filter(|function| !function.returns_code()) {
-        let (name, kind) = (&function.name, super::interfaces::result_type(function));
+    for function in super::rules::bound(spec).filter(|function| !function.returns_code()) {
+        let (name, kind) = (&function.name, super::rules::result_type(function));
         lines.push(format!("{kind}, external :: {name}, P{name}"));
     }
     let statements: String = lines.iter().map(|line| format!("      {line}\n")).collect();

@@ -1,7 +1,7 @@
 //! The functions that Fortran calls. Each takes its arguments by reference, and calls the stub for the
-//! Fortran side `O`. The hub's `fortran` module does the work for each kind.
+//! Fortran codec `O`. The hub's `fortran` module does the work for each kind.
 
-use super::{Form, detaches, has_ierror, is_choice, is_narrow, is_omitted, is_text, params, slots};
+use super::rules::{Form, detaches, has_ierror, is_choice, is_omitted, is_text, params, slots};
 use crate::Spec;
 use crate::emit::rust::{self, ident};
 use crate::emit::stubs::signature;
@@ -19,7 +19,7 @@ pub fn entries(spec: &Spec) -> TokenStream {
     let (count, names) = (slots.len(), slots.iter().map(|&(function, form)| name(function, form)));
     quote! {
         pub const COUNT: usize = #count;
-        pub const fn all<O: FortranSide>() -> [Entry; COUNT] { [#(Entry(#names::<O> as *const ())),*] }
+        pub const fn all<O: FortranCodec>() -> [Entry; COUNT] { [#(Entry(#names::<O> as *const ())),*] }
         #(#functions)*
     }
 }
@@ -67,9 +67,9 @@ fn entry(function: &Function, form: Form) -> TokenStream {
     let apart = rust::apart(function);
     quote! {
         #apart
-        pub unsafe extern "C" fn #name<O: FortranSide>(#(#names: #types),*) -> #returns {
+        pub unsafe extern "C" fn #name<O: FortranCodec>(#(#names: #types),*) -> #returns {
             #prepare
-            let callee: unsafe extern "C" fn(#(#inner),*) -> #inner_returns = transmute(STUBS.entry(#slot));
+            let callee: unsafe extern "C" fn(#(#inner),*) -> #inner_returns = transmute(STUBS[#slot as usize].load(Ordering::Relaxed));
             let code = callee(#(#arguments),*);
             #finish
             #result
@@ -79,7 +79,7 @@ fn entry(function: &Function, form: Form) -> TokenStream {
 
 fn argument(function: &Function, param: &Param, form: Form, steps: &mut Steps) -> TokenStream {
     let (name, temporary) = (ident(&param.name), format_ident!("own_{}", param.name));
-    let (is_input, narrow) = (param.direction == Direction::In, is_narrow(function));
+    let (is_input, narrow) = (param.direction == Direction::In, function.traits.narrow);
     let mut through = |value: TokenStream, finish: TokenStream| {
         steps.prepare.extend(quote!(let mut #temporary = #value;));
         steps.finish.extend(finish);
@@ -96,21 +96,21 @@ fn argument(function: &Function, param: &Param, form: Form, steps: &mut Steps) -
                 .filter(|it| it.kind.class == Class::Callback)
                 .position(|it| it.name == param.name);
             let position = position.filter(|_| function.param("extra_state").is_some()).into_iter();
-            quote!(callbacks::#adapter(#name #(, #position)*))
+            quote!(callbacks::#adapter::<O>(#name #(, #position)*))
         }
         // Where a call may receive in place, its count depends on that. The vendors' bindings look
         // for it nowhere else.
         "collective_buffer" if !is_input && !function.depends_on(param) => {
-            quote!(Raw::new(sentinels::buffer::<O>(#name).addr()))
+            quote!(Encoded::new(sentinels::buffer::<O>(#name).addr()))
         }
         "collective_buffer" | "attached_buffer" | "weights" => {
             let convert = ident(&param.kind.name);
             quote!(sentinels::#convert::<O>(#name))
         }
         _ if is_choice(param) => quote!(sentinels::buffer::<O>(#name)),
-        "detached_buffer" if form == Form::Plain => through(quote!(Raw::new(0)), quote!()),
+        "detached_buffer" if form == Form::Plain => through(quote!(Encoded::new(0)), quote!()),
         "detached_buffer" => through(
-            quote!(Raw::new(0)),
+            quote!(Encoded::new(0)),
             quote!(*#name.cast() = sentinels::detached::<O>(#temporary);),
         ),
         "pointer" if param.name == "extra_state" => {
@@ -134,7 +134,7 @@ fn argument(function: &Function, param: &Param, form: Form, steps: &mut Steps) -
                 quote!(if code.is_success() && *flag.cast::<c_int>() != 0 { attributes::write(#name, #narrow, #value); }),
             )
         }
-        "aint" if function.traits.vendor => narrow_address(param, steps),
+        "aint" if narrow => narrow_address(param, steps),
         "status" if param.direction == Direction::Out => {
             let convert = ident(if param.is_array() { "statuses" } else { "status" });
             quote!(sentinels::#convert::<O>(#name))
@@ -221,7 +221,7 @@ fn with_descriptors(function: &Function) -> TokenStream {
         .error_object()
         .map(|param| (ident(&param.name), rust::canonical(&param.kind)))
     {
-        Some((name, kind)) => quote!((*#name.cast::<Raw<O, #kind>>()).decode().0),
+        Some((name, kind)) => quote!((*#name.cast::<Encoded<O, #kind>>()).decode().0),
         None => quote!(0),
     };
     let steps = buffers.iter().map(|&(position, param)| {
@@ -250,11 +250,11 @@ fn with_descriptors(function: &Function) -> TokenStream {
     let apart = rust::apart(function);
     quote! {
         #apart
-        pub unsafe extern "C" fn #own<O: FortranSide>(#(#names: #types),*) {
+        pub unsafe extern "C" fn #own<O: FortranCodec>(#(#names: #types),*) {
             #apart
             #[cold]
             #[inline(never)]
-            unsafe extern "C" fn scattered<O: FortranSide>(#(#names: #types),*) {
+            unsafe extern "C" fn scattered<O: FortranCodec>(#(#names: #types),*) {
                 let (mut copies, mut code, given_ierror) = (sections::Copies::default(), 0, ierror);
                 #(#steps)*
                 let ierror = &raw mut code;

@@ -1,8 +1,7 @@
 //! The source of the `mpi` and `mpi_f08` modules of the standard ABI.
 
-use super::{
-    bound, constants, gives_pointer, has_choice, has_ierror, is_choice, is_narrow, params,
-};
+use super::constants;
+use super::rules::{bound, gives_pointer, has_choice, has_ierror, is_choice, params, result_type};
 use crate::Spec;
 use crate::function::{Direction, Function, Param};
 use crate::kind::{Class, camel_case};
@@ -15,14 +14,6 @@ enum Style {
     Modern,
     /// The interface of a callback in `mpi_f08`.
     Callback,
-}
-
-pub fn result_type(function: &Function) -> &'static str {
-    if function.returns.as_ref().is_some_and(|kind| kind.c == "double") {
-        "double precision"
-    } else {
-        "integer(8)"
-    }
 }
 
 fn declaration(function: &Function, param: &Param, style: Style) -> String {
@@ -57,7 +48,7 @@ fn declaration(function: &Function, param: &Param, style: Style) -> String {
         "pointer" if style == Style::Callback && name != "extra_state" => {
             return format!("type(c_ptr), value :: {name}");
         }
-        "pointer" | "attribute" if is_narrow(function) => "integer".into(),
+        "pointer" | "attribute" if function.traits.narrow => "integer".into(),
         "pointer" | "attribute" | "aint" | "offset" | "large" | "view_displacement" => {
             "integer(8)".into()
         }
@@ -141,9 +132,7 @@ fn modern(spec: &Spec, function: &Function, prefix: &str) -> String {
 }
 
 pub fn modules(spec: &Spec) -> String {
-    let functions = || {
-        bound(spec).filter(|f| !f.traits.vendor || f.traits.by.as_deref() == Some("copy_status"))
-    };
+    let functions = || bound(spec).filter(|f| !f.traits.removed);
     let twice = || {
         ["", "P"].into_iter().flat_map(|prefix| functions().map(move |function| (function, prefix)))
     };
@@ -151,7 +140,7 @@ pub fn modules(spec: &Spec) -> String {
     let for_handles = |template: &str| {
         handles().map(|name| template.replace("HANDLE", &name)).collect::<String>()
     };
-    let is_bound = |callback: &&Function| !callback.name.starts_with("MPI_T_");
+    let is_bound = |callback: &&Function| !callback.traits.c_only;
     let callbacks =
         spec.callbacks.iter().filter(is_bound).map(|it| procedure(it, &it.name, Style::Callback));
     let predefined =

@@ -1,6 +1,6 @@
 //! The names under which a front exports the Fortran entries.
 
-use super::{Form, detaches, gives_pointer, has_choice, slots};
+use super::rules::{Form, detaches, gives_pointer, has_choice, slots};
 use crate::Spec;
 use crate::abi::Abi;
 use crate::function::Function;
@@ -47,9 +47,7 @@ pub fn symbols(spec: &Spec, abi: &Abi) -> Vec<(Ident, Vec<String>)> {
         if (form == Form::Modern) == differs {
             names.extend(modern(function, abi));
         }
-        let is_removed =
-            function.traits.vendor && function.traits.by.as_deref() != Some("copy_status");
-        names.retain(|_| !is_removed || abi.name != spec.standard.name);
+        names.retain(|_| !(function.traits.removed && abi.is_standard));
         (super::entries::name(function, form), names)
     };
     slots(spec).into_iter().map(names).collect()

@@ -2,9 +2,9 @@
 //! MPICH's exceed `MPI_ERR_LASTCODE`. The program's own classes and codes never reach the backend.
 
 use super::texts;
+use crate::dispatch::{BACKEND, Codec, Entry, Value};
 use crate::prelude::*;
-use crate::shared::{Map, map};
-use crate::table::{Entry, NATIVE};
+use crate::support::Slab;
 use std::ops::Range;
 
 const CLASSES: usize = 64;
@@ -65,7 +65,7 @@ struct Messages {
     latest: usize,
 }
 
-static MESSAGES: Shared<Map<Code, Messages>> = Shared::new(map());
+static MESSAGES: Lock<Map<Code, Messages>> = Lock::new(map());
 
 /// A class or code that the program has added.
 pub struct UserCode {
@@ -75,8 +75,7 @@ pub struct UserCode {
     pub codes: usize,
 }
 
-pub static USER_CODES: Shared<crate::own::slab::Slab<UserCode>> =
-    Shared::new(crate::own::slab::Slab::new());
+pub static USER_CODES: Lock<Slab<UserCode>> = Lock::new(Slab::new());
 
 pub fn with_message(class: Code, message: String) -> Code {
     // Programs compare these two with `==`.
@@ -134,37 +133,92 @@ pub fn text(code: Code) -> String {
 }
 
 /// An ABI's number for a predefined class, or for the nearest that it has.
-pub fn own_class(abi: &Description, class: Code) -> i32 {
-    let own = |class: Code| abi.constants(ConstantKind::Code).by_canonical(class.0)?.own;
+pub fn class_number(abi: &Description, class: Code) -> i32 {
+    let number = |class: Code| abi.constants(ConstantKind::Code).by_canonical(class.0)?.encoded;
     let is_tool = is_class(class) && is_tool_class(class);
-    own(class).or(own(if is_tool { MPI_T_ERR_INVALID } else { MPI_ERR_OTHER })).unwrap_or(-1)
+    number(class).or(number(if is_tool { MPI_T_ERR_INVALID } else { MPI_ERR_OTHER })).unwrap_or(-1)
+}
+
+/// On a vendor's front, a code's class is in its low byte, and the number of its message above that.
+const CLASS_BITS: i32 = 8;
+
+/// Programs of an ABI with few codes compare them with classes, so they get no more than that.
+fn has_room_for_messages(abi: &Description) -> bool {
+    abi.limits.err_lastcode >= 1 << (2 * CLASS_BITS)
+}
+
+pub fn to_front(abi: &Description, code: Code) -> i32 {
+    match Parts::of(code) {
+        _ if abi.is_standard => code.0,
+        Parts::User(index) => (abi.limits.err_lastcode + 1 + index) as i32,
+        Parts::Message(class, slot) if has_room_for_messages(abi) => {
+            class_number(abi, class) | (slot as i32) << CLASS_BITS
+        }
+        Parts::Message(class, _) | Parts::Class(class) => class_number(abi, class),
+        Parts::Invalid => -1,
+    }
+}
+
+pub fn from_front(abi: &Description, word: i32) -> Code {
+    if abi.is_standard {
+        return Code(word);
+    }
+    let Ok(number) = usize::try_from(word) else { return Parts::Invalid.code() };
+    let class = abi.constants(ConstantKind::Code).by_encoded(word & ((1 << CLASS_BITS) - 1));
+    let parts = match (class, number >> CLASS_BITS) {
+        _ if number > abi.limits.err_lastcode => Parts::User(number - abi.limits.err_lastcode - 1),
+        (Some(class), 0) => Parts::Class(Code(class.canonical)),
+        (Some(class), slot) => Parts::Message(Code(class.canonical), slot),
+        // The vendor has classes of its own, for its extensions.
+        (None, 0) => Parts::Class(MPI_ERR_UNKNOWN),
+        (None, _) => Parts::Invalid,
+    };
+    parts.code()
+}
+
+pub fn to_backend(code: Code) -> i32 {
+    class_number(backend().abi(), class_of(code).unwrap_or(MPI_ERR_OTHER))
 }
 
 pub fn from_backend(word: i32) -> Code {
     type Class = unsafe extern "C" fn(c_int, *mut c_int) -> c_int;
     type Text = unsafe extern "C" fn(c_int, *mut u8, *mut c_int) -> c_int;
-    let classes = backend().description().constants(ConstantKind::Code);
-    if let Some(class) = classes.by_own(word) {
+    let classes = backend().abi().constants(ConstantKind::Code);
+    if let Some(class) = classes.by_encoded(word) {
         return Code(class.canonical);
     }
     let (mut class, mut text) = (-1, [0; STANDARD.limits.max_error_string + 1]);
     // SAFETY: every ABI has these signatures, and none has longer strings.
     unsafe {
-        transmute::<Entry, Class>(NATIVE.entry(Function::ErrorClass))(word, &mut class);
-        transmute::<Entry, Text>(NATIVE.entry(Function::ErrorString))(
+        transmute::<Entry, Class>(BACKEND.entry(Function::ErrorClass))(word, &mut class);
+        transmute::<Entry, Text>(BACKEND.entry(Function::ErrorString))(
             word,
             text.as_mut_ptr(),
             &mut 0,
         );
     }
-    let class = classes.by_own(class).map(|class| Code(class.canonical));
+    let class = classes.by_encoded(class).map(|class| Code(class.canonical));
     let text = CStr::from_bytes_until_nul(&text).unwrap_or_default().to_string_lossy();
     with_message(class.filter(|&class| class != MPI_SUCCESS).unwrap_or(MPI_ERR_OTHER), text.into())
+}
+
+impl Value for Code {
+    type Word<A: Abi> = i32;
+
+    fn encode<S: Codec>(self) -> i32 {
+        if S::IS_BACKEND { to_backend(self) } else { to_front(S::Abi::DESCRIPTION, self) }
+    }
+
+    fn decode<S: Codec>(word: i32) -> Self {
+        if S::IS_BACKEND { from_backend(word) } else { from_front(S::Abi::DESCRIPTION, word) }
+    }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use proptest::prelude::{ProptestConfig, prop_assert, prop_assert_eq, proptest};
+    use proptest::test_runner::RngSeed;
 
     #[test]
     fn codes_keep_class_and_message_below_the_last_code() {
@@ -183,5 +237,25 @@ mod tests {
         let classes = STANDARD.constants(ConstantKind::Code).0;
         let meanings = classes.iter().map(|class| texts::meaning(Code(class.canonical)));
         assert_eq!(meanings.collect::<std::collections::HashSet<_>>().len(), classes.len());
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..Default::default() })]
+
+        #[test]
+        fn messages_survive_where_there_is_room(class in 1..60, slot in 16usize..255) {
+            let code = Parts::Message(Code(class), slot).code();
+            prop_assert_eq!(from_front(&MPICH, to_front(&MPICH, code)), code);
+            prop_assert_eq!(from_front(&OPENMPI, to_front(&OPENMPI, code)), Code(class));
+        }
+
+        #[test]
+        fn user_codes_lie_above_the_last_code(index in 0usize..1 << 20) {
+            for abi in [&MPICH, &OPENMPI] {
+                let (code, last) = (Parts::User(index).code(), abi.limits.err_lastcode as i32);
+                prop_assert!(to_front(abi, code) > last);
+                prop_assert_eq!(from_front(abi, to_front(abi, code)), code);
+            }
+        }
     }
 }

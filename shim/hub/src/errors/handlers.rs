@@ -5,35 +5,32 @@
 //! returned. As soon as the program sets a handler on either, both get handlers of ours.
 
 use super::{codes, swallowed};
-use crate::argument::output;
+use crate::dispatch::trampolines::{Context, Target, bind_word};
+use crate::dispatch::{CallbackHandle, ErrorsGo};
 use crate::prelude::*;
-use crate::served::lifecycle;
-use crate::shared::{Map, map};
-use crate::side::Loan;
-use crate::table::ErrorsGo;
-use crate::trampoline::{self, Target};
-use anympi_backends::Vendor;
 use std::cell::Cell;
 
-/// A predefined handler's canonical handle, or the address of a function of the program's.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub struct Handler(usize);
+#[derive(Clone, Copy)]
+enum Handler {
+    Predefined(Errhandler),
+    Function(&'static Context),
+}
 
-const FATAL: Handler = Handler(MPI_ERRORS_ARE_FATAL.0);
-const ABORT: Handler = Handler(MPI_ERRORS_ABORT.0);
-const RETURN: Handler = Handler(MPI_ERRORS_RETURN.0);
+const FATAL: Handler = Handler::Predefined(MPI_ERRORS_ARE_FATAL);
 
 struct Handlers {
     /// What each of the backend's handles means. An entry is replaced when its handle is reused.
     meanings: Map<Errhandler, Handler>,
     /// Our own handlers that act as a predefined one.
-    stand_ins: Map<(HandleKind, Handler), Errhandler>,
+    stand_ins: Map<(HandleKind, Errhandler), Errhandler>,
     /// Those of the two predefined communicators, once the program has set one.
     predefined: Map<Comm, Handler>,
+    /// The rule of the front through which it has set them.
+    defaults: &'static [Comm],
 }
 
-static HANDLERS: Shared<Handlers> =
-    Shared::new(Handlers { meanings: map(), stand_ins: map(), predefined: map() });
+static HANDLERS: Lock<Handlers> =
+    Lock::new(Handlers { meanings: map(), stand_ins: map(), predefined: map(), defaults: &[] });
 
 thread_local! {
     /// The predefined communicator on which the backend has just raised an error.
@@ -43,12 +40,20 @@ thread_local! {
 }
 
 fn meaning(errhandler: Errhandler) -> Handler {
-    let own = HANDLERS.lock().meanings.get(&errhandler).copied();
-    own.unwrap_or(if errhandler.is_predefined() { Handler(errhandler.0) } else { FATAL })
+    let known = HANDLERS.lock().meanings.get(&errhandler).copied();
+    known.unwrap_or(if errhandler.is_predefined() {
+        Handler::Predefined(errhandler)
+    } else {
+        FATAL
+    })
 }
 
-/// Makes a handler of the backend's that runs `function`.
-pub fn create(kind: HandleKind, function: Callback) -> Result<Errhandler> {
+/// Makes a handler of the backend's that runs a function of the program's.
+pub fn create(front: &'static Front, kind: HandleKind, function: Callback) -> Result<Errhandler> {
+    create_for(kind, Handler::Function(Context::lasting(front, function)))
+}
+
+fn create_for(kind: HandleKind, handler: Handler) -> Result<Errhandler> {
     unsafe extern "C" fn on_error<H: Handle>(
         object: *const c_void,
         code: *const c_int,
@@ -61,39 +66,35 @@ pub fn create(kind: HandleKind, function: Callback) -> Result<Errhandler> {
         if H::KIND == HandleKind::Comm && [MPI_COMM_WORLD.0, MPI_COMM_SELF.0].contains(&object) {
             DEFERRED.set(Some(Comm(object)));
         } else {
-            Handler(handler).run(
+            Handler::from_word(handler).run(
                 H::KIND,
                 object,
-                restored(backend().code_in(*code), HANDED.get()),
+                restored(codes::from_backend(*code), HANDED.get()),
                 None,
             );
         }
         swallowed::note(*code);
     }
     swallowed::watch();
-    let bind = |target| trampoline::bind(target, function.0);
+    let bind = |target| bind_word(target, handler.word());
     // SAFETY: each trampoline has the signature that its call asks for.
     let errhandler = output(|new| unsafe {
         match kind {
-            HandleKind::Comm => {
-                BACKEND.comm_create_errhandler(bind(on_error::<Comm> as Target)?, new)
-            }
-            HandleKind::Win => BACKEND.win_create_errhandler(bind(on_error::<Win> as Target)?, new),
-            HandleKind::File => {
-                BACKEND.file_create_errhandler(bind(on_error::<File> as Target)?, new)
-            }
-            _ => BACKEND.session_create_errhandler(bind(on_error::<Session> as Target)?, new),
+            HandleKind::Comm => MPI.comm_create_errhandler(bind(on_error::<Comm> as Target)?, new),
+            HandleKind::Win => MPI.win_create_errhandler(bind(on_error::<Win> as Target)?, new),
+            HandleKind::File => MPI.file_create_errhandler(bind(on_error::<File> as Target)?, new),
+            _ => MPI.session_create_errhandler(bind(on_error::<Session> as Target)?, new),
         }
     })?;
-    HANDLERS.lock().meanings.insert(errhandler, Handler(function.0));
+    HANDLERS.lock().meanings.insert(errhandler, handler);
     Ok(errhandler)
 }
 
-fn stand_in(kind: HandleKind, handler: Handler) -> Result<Errhandler> {
+fn stand_in(kind: HandleKind, handler: Errhandler) -> Result<Errhandler> {
     if let Some(&known) = HANDLERS.lock().stand_ins.get(&(kind, handler)) {
         return Ok(known);
     }
-    let new = create(kind, Callback(handler.0))?;
+    let new = create_for(kind, Handler::Predefined(handler))?;
     Ok(*HANDLERS.lock().stand_ins.entry((kind, handler)).or_insert(new))
 }
 
@@ -101,47 +102,46 @@ fn stand_in(kind: HandleKind, handler: Handler) -> Result<Errhandler> {
 pub fn free_stand_ins() {
     let stand_ins = std::mem::take(&mut HANDLERS.lock().stand_ins);
     for mut errhandler in stand_ins.into_values() {
-        let _ = BACKEND.errhandler_free(&mut errhandler);
+        let _ = MPI.errhandler_free(&mut errhandler);
     }
 }
 
 /// The handler to give the backend for an object of this kind. Few have `MPI_ERRORS_ABORT`.
 pub fn for_backend(kind: HandleKind, errhandler: Errhandler) -> Result<Errhandler> {
-    if errhandler == MPI_ERRORS_ABORT { stand_in(kind, ABORT) } else { Ok(errhandler) }
+    if errhandler == MPI_ERRORS_ABORT { stand_in(kind, errhandler) } else { Ok(errhandler) }
+}
+
+pub fn follow_rule_of(front: &Front) {
+    HANDLERS.lock().defaults = front.default_handlers;
 }
 
 pub fn set(kind: HandleKind, object: usize, errhandler: Errhandler) -> Result {
     if kind == HandleKind::Comm && [MPI_COMM_WORLD.0, MPI_COMM_SELF.0].contains(&object) {
         let other = Comm(MPI_COMM_WORLD.0 + MPI_COMM_SELF.0 - object);
         set_on_predefined(Comm(object), errhandler)?;
-        if falls_back_to_world() || HANDLERS.lock().predefined.contains_key(&other) {
+        // A backend that falls back by itself is spared our handlers, which cost something on each call.
+        if has_quirk(Quirk::FallsBackToWorld) || HANDLERS.lock().predefined.contains_key(&other) {
             return Ok(());
         }
         return set_on_predefined(other, get(kind, other.0)?);
     }
     let errhandler = for_backend(kind, errhandler)?;
     match kind {
-        HandleKind::Comm => BACKEND.comm_set_errhandler(Comm(object), errhandler),
-        HandleKind::Win => BACKEND.win_set_errhandler(Win(object), errhandler),
-        HandleKind::File => BACKEND.file_set_errhandler(File(object), errhandler),
-        _ => BACKEND.session_set_errhandler(Session(object), errhandler),
+        HandleKind::Comm => MPI.comm_set_errhandler(Comm(object), errhandler),
+        HandleKind::Win => MPI.win_set_errhandler(Win(object), errhandler),
+        HandleKind::File => MPI.file_set_errhandler(File(object), errhandler),
+        _ => MPI.session_set_errhandler(Session(object), errhandler),
     }
-}
-
-/// Recent MPICH releases try the handler that the program has set on `MPI_COMM_SELF`, and then that of
-/// `MPI_COMM_WORLD`. That spares them our handlers, which would cost something on each call.
-fn falls_back_to_world() -> bool {
-    matches!(library().vendor, Vendor::Mpich | Vendor::Mvapich) && swallowed::may_happen()
 }
 
 fn set_on_predefined(comm: Comm, errhandler: Errhandler) -> Result {
     let deferring = match errhandler {
-        MPI_ERRORS_ARE_FATAL if comm == MPI_COMM_SELF || !falls_back_to_world() => {
-            stand_in(HandleKind::Comm, FATAL)?
+        MPI_ERRORS_ARE_FATAL if comm == MPI_COMM_SELF || !has_quirk(Quirk::FallsBackToWorld) => {
+            stand_in(HandleKind::Comm, errhandler)?
         }
         _ => for_backend(HandleKind::Comm, errhandler)?,
     };
-    BACKEND.comm_set_errhandler(comm, deferring)?;
+    MPI.comm_set_errhandler(comm, deferring)?;
     let handler = meaning(errhandler);
     HANDLERS.lock().predefined.insert(comm, handler);
     Ok(())
@@ -150,31 +150,52 @@ fn set_on_predefined(comm: Comm, errhandler: Errhandler) -> Result {
 /// Gives a predefined handler, which holds no reference, or a new reference to one of the program's.
 pub fn get(kind: HandleKind, object: usize) -> Result<Errhandler> {
     let mut errhandler = output(|current| match kind {
-        HandleKind::Comm => BACKEND.comm_get_errhandler(Comm(object), current),
-        HandleKind::Win => BACKEND.win_get_errhandler(Win(object), current),
-        HandleKind::File => BACKEND.file_get_errhandler(File(object), current),
-        _ => BACKEND.session_get_errhandler(Session(object), current),
+        HandleKind::Comm => MPI.comm_get_errhandler(Comm(object), current),
+        HandleKind::Win => MPI.win_get_errhandler(Win(object), current),
+        HandleKind::File => MPI.file_get_errhandler(File(object), current),
+        _ => MPI.session_get_errhandler(Session(object), current),
     })?;
-    let predefined = Errhandler(meaning(errhandler).0);
-    if !predefined.is_predefined() {
-        return Ok(errhandler);
-    }
-    BACKEND.errhandler_free(&mut errhandler).map(|()| predefined)
+    let Handler::Predefined(predefined) = meaning(errhandler) else { return Ok(errhandler) };
+    MPI.errhandler_free(&mut errhandler).map(|()| predefined)
 }
 
 impl Handler {
-    fn run(self, kind: HandleKind, object: usize, code: Code, function: Option<Function>) {
-        type Own = unsafe extern "C" fn(*mut usize, *mut c_int, ...);
+    fn word(self) -> usize {
         match self {
-            RETURN => {}
-            ABORT if kind == HandleKind::Comm => die(Comm(object), code, function),
-            _ if Errhandler(self.0).is_predefined() => die(MPI_COMM_WORLD, code, function),
+            Self::Predefined(handle) => handle.0,
+            Self::Function(context) => std::ptr::from_ref(context).expose_provenance(),
+        }
+    }
+
+    unsafe fn from_word(word: usize) -> Self {
+        let handle = Errhandler(word);
+        if handle.is_predefined() {
+            Self::Predefined(handle)
+        } else {
+            Self::Function(&*(word as *const _))
+        }
+    }
+
+    fn run(self, kind: HandleKind, object: usize, code: Code, function: Option<Function>) {
+        type Programs = unsafe extern "C" fn(*mut usize, *mut c_int, ...);
+        match self {
+            Self::Predefined(MPI_ERRORS_RETURN) => {}
+            Self::Predefined(MPI_ERRORS_ABORT) if kind == HandleKind::Comm => {
+                die(Comm(object), code, function)
+            }
+            Self::Predefined(_) => die(MPI_COMM_WORLD, code, function),
             // SAFETY: the program gave this function as an error handler.
-            _ => unsafe {
-                let (mut loan, mut code) = (Loan::new(kind, object), front().code_out(code));
+            Self::Function(&Context { function: handler, front }) => unsafe {
+                let mut object = CallbackHandle::new(front, kind, object);
+                let mut code = codes::to_front(front.abi, code);
                 // Open MPI adds the function's name and a null pointer.
                 let name = function.map_or(c"", |function| function.facts().name).as_ptr();
-                transmute::<usize, Own>(self.0)(&mut loan.word, &mut code, name, null::<c_void>());
+                transmute::<Callback, Programs>(handler)(
+                    &mut object.word,
+                    &mut code,
+                    name,
+                    null::<c_void>(),
+                );
             },
         }
     }
@@ -183,12 +204,12 @@ impl Handler {
 fn die(comm: Comm, code: Code, function: Option<Function>) -> ! {
     let place = function.map_or(String::new(), |function| format!(" in {}", function.name()));
     let message = format!("fatal error{place}: {}", codes::text(code));
-    if !lifecycle::has_world() {
-        crate::start::stop(message);
+    if !has_world() {
+        stop(message);
     }
     anympi_backends::settings::say(message);
-    let class = front().code_out(codes::class_of(code).unwrap_or(MPI_ERR_OTHER));
-    let _ = BACKEND.abort(comm, if class & 0xff == 0 { 1 } else { class });
+    let class = codes::class_of(code).unwrap_or(MPI_ERR_OTHER).0;
+    let _ = MPI.abort(comm, if class & 0xff == 0 { 1 } else { class });
     std::process::abort()
 }
 
@@ -201,16 +222,18 @@ pub fn call(kind: HandleKind, object: usize, code: Code, function: Function) -> 
     let mut errhandler = get(kind, object)?;
     let handler = meaning(errhandler);
     if !errhandler.is_predefined() {
-        BACKEND.errhandler_free(&mut errhandler)?;
+        MPI.errhandler_free(&mut errhandler)?;
     }
     handler.run(kind, object, code, Some(function));
     Ok(())
 }
 
 fn call_default(code: Code, function: Function) {
-    let comms = crate::start::manner().default_handlers.iter();
+    let comms = HANDLERS.lock().defaults.iter();
     let mut handlers = comms.map(|&comm| (comm, of_predefined(comm)));
-    let (comm, handler) = handlers.find(|found| found.1 != FATAL).unwrap_or((MPI_COMM_SELF, FATAL));
+    let (comm, handler) = handlers
+        .find(|found| !matches!(found.1, Handler::Predefined(MPI_ERRORS_ARE_FATAL)))
+        .unwrap_or((MPI_COMM_SELF, FATAL));
     handler.run(HandleKind::Comm, comm.0, code, Some(function));
 }
 
@@ -260,18 +283,25 @@ pub fn after_failure(code: Code, function: Function, object: usize) -> Code {
 
 /// Converts what a callback of the program's has returned. The backend cannot carry a code of the
 /// program's own, so that is kept for when the error comes back.
-pub fn hand_to_backend(word: c_int) -> c_int {
+pub fn hand_to_backend(front: &Front, word: c_int) -> c_int {
     if word == 0 {
         return 0;
     }
-    let code = front().code_in(word);
+    let code = codes::from_front(front.abi, word);
     if matches!(codes::Parts::of(code), codes::Parts::User(_)) {
         HANDED.set(Some(code));
-        return backend().code_out(MPI_ERR_OTHER);
+        return codes::to_backend(MPI_ERR_OTHER);
     }
-    backend().code_out(code)
+    codes::to_backend(code)
 }
 
 fn restored(code: Code, handed: Option<Code>) -> Code {
     handed.filter(|_| codes::class_of(code) == Some(MPI_ERR_OTHER)).unwrap_or(code)
+}
+
+/// Sets the handler that a new object was made with.
+pub fn set_first(kind: HandleKind, object: usize, errhandler: Errhandler) -> Result {
+    let errhandler =
+        if errhandler == MPI_ERRHANDLER_NULL { MPI_ERRORS_ARE_FATAL } else { errhandler };
+    set(kind, object, errhandler)
 }

@@ -2,10 +2,10 @@
 //! calls the Fortran procedure. Where there is an `extra_state`, that carries the procedures.
 
 use super::attributes;
+use crate::dispatch::FrontCodec;
+use crate::dispatch::trampolines::{Target, bind_word};
+use crate::objects::integers::toint;
 use crate::prelude::*;
-use crate::served::toint;
-use crate::shared::{Map, map};
-use crate::trampoline::{Target, bind};
 
 type Procedure = *mut c_void;
 
@@ -20,51 +20,51 @@ macro_rules! call {
     (@pointer $argument:expr) => { *mut c_void };
 }
 
-fn integer_for<H: Handle>(word: usize) -> c_int {
-    toint(H::new(front().handle_in(H::KIND, word)))
+fn integer_for<F: FrontCodec, H: Handle>(word: usize) -> c_int {
+    toint(F::FRONT, H::new(F::FRONT.codec.handle_in(H::KIND, word)))
 }
 
-unsafe fn integer_at<H: Handle>(place: *const c_void) -> c_int {
-    toint(H::new(front().read_handle(H::KIND, place)))
+unsafe fn integer_at<F: FrontCodec, H: Handle>(place: *const c_void) -> c_int {
+    toint(F::FRONT, H::new(F::FRONT.codec.read_handle(H::KIND, place)))
 }
 
 /// If there is no memory, the call refuses the null pointer.
 fn bound(target: Target, procedure: Procedure) -> Callback {
-    bind(target, procedure.addr()).unwrap_or_default()
+    bind_word(target, procedure.addr()).unwrap_or_default()
 }
 
-pub fn user_function(procedure: Procedure) -> Callback {
+pub fn user_function<F: FrontCodec>(procedure: Procedure) -> Callback {
     type Reduce = unsafe extern "C" fn(usize, usize, usize, *mut c_int);
-    unsafe extern "C" fn reduce(
+    unsafe extern "C" fn reduce<F: FrontCodec>(
         input: usize,
         inout: usize,
         length: usize,
         datatype: *const c_void,
         procedure: Reduce,
     ) {
-        procedure(input, inout, length, &mut integer_at::<Datatype>(datatype));
+        procedure(input, inout, length, &mut integer_at::<F, Datatype>(datatype));
     }
-    bound(reduce as Target, procedure)
+    bound(reduce::<F> as Target, procedure)
 }
 
 pub use user_function as user_function_c;
 
 type Handler = unsafe extern "C" fn(*mut c_int, usize);
 
-unsafe extern "C" fn on_error<H: Handle>(
+unsafe extern "C" fn on_error<F: FrontCodec, H: Handle>(
     object: *const c_void,
     code: usize,
     _: usize,
     _: usize,
     procedure: Handler,
 ) {
-    procedure(&mut integer_at::<H>(object), code);
+    procedure(&mut integer_at::<F, H>(object), code);
 }
 
 macro_rules! handlers {
     ($($name:ident: $object:ty),*) => {$(
-        pub fn $name(procedure: Procedure) -> Callback {
-            bound(on_error::<$object> as Target, procedure)
+        pub fn $name<F: FrontCodec>(procedure: Procedure) -> Callback {
+            bound(on_error::<F, $object> as Target, procedure)
         }
     )*};
 }
@@ -81,7 +81,7 @@ pub struct Context {
 
 /// Callbacks outlive their keyval, so this stays. Keyvals that are alike share one.
 pub fn context(given: &[Procedure], extra_state: Aint, narrow: bool) -> *mut c_void {
-    static CONTEXTS: Shared<Map<Context, &'static Context>> = Shared::new(map());
+    static CONTEXTS: Lock<Map<Context, &'static Context>> = Lock::new(map());
     let procedures = std::array::from_fn(|position| given.get(position).map_or(0, |it| it.addr()));
     let context = Context { procedures, extra_state, narrow };
     let lasting = *CONTEXTS.lock().entry(context).or_insert_with(|| Box::leak(Box::new(context)));
@@ -99,7 +99,7 @@ pub fn context_of_request(given: [Procedure; 3], extra_state: *mut c_void) -> *m
 }
 
 // An `Aint` also serves as a narrow integer, since the low half comes first.
-unsafe extern "C" fn copy<H: Handle>(
+unsafe extern "C" fn copy<F: FrontCodec, H: Handle>(
     object: usize,
     mut keyval: c_int,
     context: &Context,
@@ -112,7 +112,7 @@ unsafe extern "C" fn copy<H: Handle>(
     *flag = 0;
     let code = call!(
         context.procedures[0],
-        &mut integer_for::<H>(object),
+        &mut integer_for::<F, H>(object),
         &mut keyval,
         &mut state,
         &mut old,
@@ -127,14 +127,20 @@ unsafe extern "C" fn copy<H: Handle>(
     code
 }
 
-unsafe extern "C" fn delete<H: Handle>(
+unsafe extern "C" fn delete<F: FrontCodec, H: Handle>(
     object: usize,
     mut keyval: c_int,
     value: *mut c_void,
     context: &Context,
 ) -> c_int {
     let (mut value, mut state) = (attributes::integer(value), context.extra_state);
-    call!(context.procedures[1], &mut integer_for::<H>(object), &mut keyval, &mut value, &mut state)
+    call!(
+        context.procedures[1],
+        &mut integer_for::<F, H>(object),
+        &mut keyval,
+        &mut value,
+        &mut state
+    )
 }
 
 unsafe extern "C" fn query(context: &Context, status: &mut c_int) -> c_int {
@@ -153,7 +159,7 @@ unsafe extern "C" fn cancel(context: &Context, is_complete: c_int) -> c_int {
     )
 }
 
-unsafe extern "C" fn convert<C, const WRITES: usize>(
+unsafe extern "C" fn convert<F: FrontCodec, C, const WRITES: usize>(
     memory: &mut u8,
     datatype: usize,
     mut count: C,
@@ -161,7 +167,7 @@ unsafe extern "C" fn convert<C, const WRITES: usize>(
     mut position: i64,
     context: &Context,
 ) -> c_int {
-    let (mut datatype, mut state) = (integer_for::<Datatype>(datatype), context.extra_state);
+    let (mut datatype, mut state) = (integer_for::<F, Datatype>(datatype), context.extra_state);
     call!(
         context.procedures[WRITES],
         memory,
@@ -173,32 +179,37 @@ unsafe extern "C" fn convert<C, const WRITES: usize>(
     )
 }
 
-unsafe extern "C" fn measure(datatype: usize, extent: &mut Aint, context: &Context) -> c_int {
-    call!(context.procedures[2], &mut integer_for::<Datatype>(datatype), extent, &mut {
+unsafe extern "C" fn measure<F: FrontCodec>(
+    datatype: usize,
+    extent: &mut Aint,
+    context: &Context,
+) -> c_int {
+    call!(context.procedures[2], &mut integer_for::<F, Datatype>(datatype), extent, &mut {
         context.extra_state
     })
 }
 
 macro_rules! with_context {
     ($($name:ident: $function:expr),* $(,)?) => {$(
-        pub fn $name(_: Procedure, _position: usize) -> Callback {
+        #[allow(clippy::extra_unused_type_parameters)]
+        pub fn $name<F: FrontCodec>(_: Procedure, _position: usize) -> Callback {
             Callback($function as *const () as usize)
         }
     )*};
 }
 with_context! {
-    comm_copy_attr_function: copy::<Comm>, comm_delete_attr_function: delete::<Comm>,
-    type_copy_attr_function: copy::<Datatype>, type_delete_attr_function: delete::<Datatype>,
-    win_copy_attr_function: copy::<Win>, win_delete_attr_function: delete::<Win>,
-    copy_function: copy::<Comm>, delete_function: delete::<Comm>,
+    comm_copy_attr_function: copy::<F, Comm>, comm_delete_attr_function: delete::<F, Comm>,
+    type_copy_attr_function: copy::<F, Datatype>, type_delete_attr_function: delete::<F, Datatype>,
+    win_copy_attr_function: copy::<F, Win>, win_delete_attr_function: delete::<F, Win>,
+    copy_function: copy::<F, Comm>, delete_function: delete::<F, Comm>,
     grequest_query_function: query, grequest_free_function: free, grequest_cancel_function: cancel,
-    datarep_extent_function: measure,
+    datarep_extent_function: measure::<F>,
 }
 
 /// `MPI_CONVERSION_FN_NULL` has many spellings, and a program may have an address of its own for each.
-fn conversion<C>(procedure: Procedure, position: usize) -> Callback {
+fn conversion<F: FrontCodec, C>(procedure: Procedure, position: usize) -> Callback {
     let name = anympi_backends::rebind::symbol_at(procedure.addr()).unwrap_or_default();
-    let functions = [convert::<C, 0> as *const (), convert::<C, 1> as _];
+    let functions = [convert::<F, C, 0> as *const (), convert::<F, C, 1> as _];
     Callback(if name.to_lowercase().contains("mpi_conversion_fn_null") {
         0
     } else {
@@ -206,10 +217,16 @@ fn conversion<C>(procedure: Procedure, position: usize) -> Callback {
     })
 }
 
-pub fn datarep_conversion_function(procedure: Procedure, position: usize) -> Callback {
-    conversion::<c_int>(procedure, position)
+pub fn datarep_conversion_function<F: FrontCodec>(
+    procedure: Procedure,
+    position: usize,
+) -> Callback {
+    conversion::<F, c_int>(procedure, position)
 }
 
-pub fn datarep_conversion_function_c(procedure: Procedure, position: usize) -> Callback {
-    conversion::<Count>(procedure, position)
+pub fn datarep_conversion_function_c<F: FrontCodec>(
+    procedure: Procedure,
+    position: usize,
+) -> Callback {
+    conversion::<F, Count>(procedure, position)
 }

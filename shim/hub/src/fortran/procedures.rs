@@ -1,6 +1,6 @@
 //! The small procedures that the vendors' Fortran libraries have beside MPI's functions.
 
-use super::set_ierror;
+use super::scalars::set_ierror;
 use crate::prelude::*;
 
 type Unused = usize;
@@ -11,7 +11,7 @@ pub unsafe extern "C" fn duplicate<T: Copy>(
     _: Unused,
     old: &T,
     new: *mut T,
-    flag: &mut c_int,
+    flag: *mut c_int,
     ierror: *mut c_int,
 ) {
     (*new, *flag) = (*old, 1);
@@ -24,7 +24,7 @@ pub unsafe extern "C" fn copy_nothing(
     _: Unused,
     _: Unused,
     _: Unused,
-    flag: &mut c_int,
+    flag: *mut c_int,
     ierror: *mut c_int,
 ) {
     *flag = 0;
@@ -46,7 +46,7 @@ pub extern "C" fn do_nothing() {}
 
 pub unsafe extern "C" fn size_is<const BYTES: c_int>(
     _: Unused,
-    size: &mut c_int,
+    size: *mut c_int,
     ierror: *mut c_int,
 ) {
     *size = BYTES;

@@ -3,12 +3,12 @@
 //! A section that is not contiguous is copied for the time of the operation, which for a nonblocking
 //! one is the life of its request. Where no request marks the end, a datatype describes it instead.
 
-use super::FortranSide;
+use super::codec::FortranCodec;
 use super::sentinels::is;
-use crate::crossing::Raw;
-use crate::datatypes::{Temporary, span_of};
-use crate::own::parts::Parts;
-use crate::own::request::{self, Operation};
+use crate::dispatch::{Encoded, Value};
+use crate::objects::datatypes::{Temporary, span_of};
+use crate::objects::operations::Parts;
+use crate::objects::requests::{self, Operation};
 use crate::prelude::*;
 
 /// As gfortran has laid it out since version 8. Its dimensions follow.
@@ -43,7 +43,7 @@ unsafe fn dimensions(descriptor: *const Descriptor) -> impl Iterator<Item = (isi
 
 /// The address of a contiguous buffer, with `mpi_f08`'s sentinels replaced by those of `mpif.h`.
 #[inline(always)]
-pub unsafe fn start<O: FortranSide>(descriptor: *const Descriptor) -> Option<*mut c_void> {
+pub unsafe fn start<O: FortranCodec>(descriptor: *const Descriptor) -> Option<*mut c_void> {
     let (base, mut bytes) = ((*descriptor).base.cast(), (*descriptor).element_bytes as isize);
     for (extent, stride) in dimensions(descriptor) {
         if stride != bytes && extent > 1 {
@@ -57,7 +57,7 @@ pub unsafe fn start<O: FortranSide>(descriptor: *const Descriptor) -> Option<*mu
     Some(named.map_or(base, |places| places[0].cast_mut().cast()))
 }
 
-pub unsafe fn in_one_piece<O: FortranSide>(descriptor: *const Descriptor) -> Result<*mut c_void> {
+pub unsafe fn in_one_piece<O: FortranCodec>(descriptor: *const Descriptor) -> Result<*mut c_void> {
     start::<O>(descriptor)
         .ok_or_else(|| Error::new(MPI_ERR_BUFFER, "the array section must be contiguous here"))
 }
@@ -125,7 +125,7 @@ impl Copy {
 pub struct Copies(Vec<Copy>);
 
 impl Copies {
-    pub unsafe fn add<O: FortranSide>(&mut self, descriptor: *const Descriptor) -> *mut c_void {
+    pub unsafe fn add<O: FortranCodec>(&mut self, descriptor: *const Descriptor) -> *mut c_void {
         start::<O>(descriptor).unwrap_or_else(|| {
             let section = Section::new(descriptor);
             let bytes = section.elements() * section.element_bytes;
@@ -140,12 +140,13 @@ impl Copies {
     }
 
     /// `made` is the call's new request, and whether that is persistent.
-    pub unsafe fn finish<O: FortranSide>(self, made: Option<(*mut Raw<O, Request>, bool)>) {
+    pub unsafe fn finish<O: FortranCodec>(self, made: Option<(*mut Encoded<O, Request>, bool)>) {
         let Some((place, persistent)) = made.filter(|_| !self.0.is_empty()) else {
             return self.0.iter().for_each(|copy| copy.scatter());
         };
         let inner = Parts::new(vec![(*place).decode()], ());
-        *place = Raw::encode(request::create(WithCopies { inner, copies: self.0 }, persistent));
+        *place =
+            Encoded::encode(requests::create(WithCopies { inner, copies: self.0 }, persistent));
     }
 }
 
@@ -171,18 +172,18 @@ impl Operation for WithCopies {
 }
 
 /// A buffer, a count and a datatype that reach the elements of a section where they lie.
-pub struct Typed<O: FortranSide, C> {
+pub struct Typed<O: FortranCodec, C> {
     base: *mut c_void,
     count: C,
-    datatype: Raw<O, Datatype>,
+    datatype: Encoded<O, Datatype>,
     made: Option<Temporary>,
 }
 
-impl<O: FortranSide, C: Number> Typed<O, C> {
+impl<O: FortranCodec, C: Number> Typed<O, C> {
     pub unsafe fn new(
         descriptor: *const Descriptor,
         count: *const C,
-        datatype: *const Raw<O, Datatype>,
+        datatype: *const Encoded<O, Datatype>,
     ) -> Result<Self> {
         let (count, datatype) = (*count, *datatype);
         if let Some(base) = start::<O>(descriptor).or((count.wide() <= 0).then(null_mut)) {
@@ -207,7 +208,7 @@ impl<O: FortranSide, C: Number> Typed<O, C> {
         let blocks: Vec<_> =
             (0..count.wide() as usize).map(|index| place(index * extent)).collect();
         let made = Temporary::joined(&blocks)?.committed()?;
-        let datatype = Raw::new(crate::crossing::Value::adopt::<O>(made.0));
+        let datatype = Encoded::new(made.0.adopt::<O>());
         Ok(Self {
             base: section.base.cast(),
             count: C::or_undefined(1),
@@ -221,7 +222,7 @@ impl<O: FortranSide, C: Number> Typed<O, C> {
     }
 }
 
-impl<O: FortranSide, C> Drop for Typed<O, C> {
+impl<O: FortranCodec, C> Drop for Typed<O, C> {
     fn drop(&mut self) {
         if self.made.is_some() {
             O::release_handle(HandleKind::Datatype, self.datatype.0.widen());

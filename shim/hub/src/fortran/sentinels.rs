@@ -1,43 +1,9 @@
-//! Fortran's sentinels are variables, known by their addresses. Each becomes the front's C value.
+//! Turns each of Fortran's sentinels into the front's C value.
 
-use super::FortranSide;
-use crate::crossing::{Raw, StatusOn};
+use super::codec::FortranCodec;
+use super::places::Places;
+use crate::dispatch::{Encoded, StatusOn, sentinel};
 use crate::prelude::*;
-use crate::side::sentinel;
-
-/// The variable of `mpif.h`, and then that of `mpi_f08` where it is another.
-pub type Places = &'static [*const u8];
-
-pub struct Sentinels {
-    pub bottom: Places,
-    pub in_place: Places,
-    pub status_ignore: Places,
-    pub statuses_ignore: Places,
-    pub errcodes_ignore: Places,
-    pub argv_null: Places,
-    pub argvs_null: Places,
-    pub unweighted: Places,
-    pub weights_empty: Places,
-    pub buffer_automatic: Places,
-}
-
-/// Exports common blocks or module variables of the given sizes. A program that defines one too makes
-/// everyone use its own.
-#[macro_export]
-macro_rules! fortran_blocks {
-    ($($symbol:ident $bytes:literal)*) => {$(
-        #[unsafe(no_mangle)]
-        static mut $symbol: [u8; $bytes] = [0; $bytes];
-    )*};
-}
-
-/// The addresses of blocks, each with an offset or without.
-#[macro_export]
-macro_rules! places {
-    ($($symbol:ident $(+ $offset:literal)?),*) => {
-        &[$((&raw const $symbol).cast::<u8>()$(.wrapping_add($offset))?),*]
-    };
-}
 
 #[inline(always)]
 pub fn is(places: Places, given: *mut c_void) -> bool {
@@ -51,55 +17,55 @@ fn is_first(places: Places, given: *mut c_void) -> bool {
 }
 
 #[inline(always)]
-pub fn buffer<O: FortranSide>(given: *mut c_void) -> *mut c_void {
+pub fn buffer<O: FortranCodec>(given: *mut c_void) -> *mut c_void {
     if is_first(O::SENTINELS.bottom, given) { null_mut() } else { given }
 }
 
 #[inline(always)]
-pub fn collective_buffer<O: FortranSide>(given: *mut c_void) -> Raw<O, CollectiveBuffer> {
+pub fn collective_buffer<O: FortranCodec>(given: *mut c_void) -> Encoded<O, CollectiveBuffer> {
     if is_first(O::SENTINELS.in_place, given) {
-        Raw::encode(MPI_IN_PLACE)
+        Encoded::encode(MPI_IN_PLACE)
     } else {
-        Raw::new(buffer::<O>(given).addr())
+        Encoded::new(buffer::<O>(given).addr())
     }
 }
 
-pub fn attached_buffer<O: FortranSide>(given: *mut c_void) -> Raw<O, AttachedBuffer> {
+pub fn attached_buffer<O: FortranCodec>(given: *mut c_void) -> Encoded<O, AttachedBuffer> {
     if is(O::SENTINELS.buffer_automatic, given) {
-        Raw::encode(MPI_BUFFER_AUTOMATIC)
+        Encoded::encode(MPI_BUFFER_AUTOMATIC)
     } else {
-        Raw::new(given.addr())
+        Encoded::new(given.addr())
     }
 }
 
-pub fn detached<O: FortranSide>(buffer: Raw<O, AttachedBuffer>) -> usize {
+pub fn detached<O: FortranCodec>(buffer: Encoded<O, AttachedBuffer>) -> usize {
     let automatic =
         O::SENTINELS.buffer_automatic.last().filter(|_| buffer.decode() == MPI_BUFFER_AUTOMATIC);
     automatic.map_or(buffer.0, |place| place.addr())
 }
 
-pub fn weights<O: FortranSide>(given: *mut c_void) -> Raw<O, Weights> {
+pub fn weights<O: FortranCodec>(given: *mut c_void) -> Encoded<O, Weights> {
     match given {
-        _ if is(O::SENTINELS.unweighted, given) => Raw::encode(MPI_UNWEIGHTED),
-        _ if is(O::SENTINELS.weights_empty, given) => Raw::encode(MPI_WEIGHTS_EMPTY),
-        _ => Raw::new(given.addr()),
+        _ if is(O::SENTINELS.unweighted, given) => Encoded::encode(MPI_UNWEIGHTED),
+        _ if is(O::SENTINELS.weights_empty, given) => Encoded::encode(MPI_WEIGHTS_EMPTY),
+        _ => Encoded::new(given.addr()),
     }
 }
 
 #[inline(always)]
-pub fn status<O: FortranSide>(given: *mut c_void) -> *mut StatusOn<O> {
+pub fn status<O: FortranCodec>(given: *mut c_void) -> *mut StatusOn<O> {
     let ignore = sentinel::<O>(const { STANDARD.sentinel(SentinelKind::Status) });
     if is(O::SENTINELS.status_ignore, given) { ignore as _ } else { given.cast() }
 }
 
 /// Programs also pass `MPI_STATUS_IGNORE` here, which has no room for an array.
 #[inline(always)]
-pub fn statuses<O: FortranSide>(given: *mut c_void) -> *mut StatusOn<O> {
+pub fn statuses<O: FortranCodec>(given: *mut c_void) -> *mut StatusOn<O> {
     let is_ignored = is(O::SENTINELS.statuses_ignore, given);
     status::<O>(if is_ignored { O::SENTINELS.status_ignore[0].cast_mut().cast() } else { given })
 }
 
-pub fn error_codes<O: FortranSide>(given: *mut c_void) -> *mut Raw<O, Code> {
+pub fn error_codes<O: FortranCodec>(given: *mut c_void) -> *mut Encoded<O, Code> {
     if is(O::SENTINELS.errcodes_ignore, given) { null_mut() } else { given.cast() }
 }
 

@@ -1,7 +1,8 @@
 //! Fortran's strings have a fixed length, and are padded with blanks.
 
-use super::FortranSide;
+use super::codec::FortranCodec;
 use super::sentinels::is;
+use crate::marshal::lengths;
 use crate::prelude::*;
 
 pub struct Given(CString);
@@ -42,8 +43,7 @@ impl Room {
         if self.0[..2] != [UNWRITTEN, 0] {
             let text =
                 self.0.iter().copied().take_while(|&byte| byte != 0).chain(std::iter::repeat(b' '));
-            let place = std::slice::from_raw_parts_mut(start.cast::<u8>(), length as u32 as usize);
-            place.iter_mut().zip(text).for_each(|(to, from)| *to = from);
+            Outputs { start: start.cast(), length: length as u32 as usize }.write(0, text);
         }
     }
 }
@@ -81,7 +81,7 @@ impl List {
         Self::new(Self::every(start, length, step).take_while(|text| !text.0.is_empty()))
     }
 
-    pub unsafe fn of_arguments<O: FortranSide>(
+    pub unsafe fn of_arguments<O: FortranCodec>(
         start: *mut c_void,
         length: usize,
         at_root: bool,
@@ -97,7 +97,7 @@ impl List {
         at_root: bool,
     ) -> Self {
         Self::new(Self::every(start, length, 1).take(if at_root {
-            crate::shape::length(count)
+            lengths::length(count)
         } else {
             0
         }))
@@ -115,14 +115,14 @@ pub struct Lists {
 }
 
 impl Lists {
-    pub unsafe fn of_arguments<O: FortranSide>(
+    pub unsafe fn of_arguments<O: FortranCodec>(
         start: *mut c_void,
         length: usize,
         count: c_int,
         at_root: bool,
     ) -> Self {
         let is_given = at_root && !is(O::SENTINELS.argvs_null, start);
-        let rows = if is_given { crate::shape::length(count) } else { 0 };
+        let rows = if is_given { lengths::length(count) } else { 0 };
         let row =
             |row| List::until_blank(start.byte_add(row * (length as u32 as usize)), length, rows);
         let mut lists: Vec<_> = (0..rows).map(row).collect();

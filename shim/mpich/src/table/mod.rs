@@ -5,7 +5,7 @@
 mod state;
 
 use anympi_hub::abi::HandleKind;
-use anympi_hub::shared::{Map, map};
+use anympi_hub::support::{Map, map};
 use state::{
     AtomicU32, AtomicUsize, CAPACITY, LEDGER, RECENT, RECENT_BITS, RECENT_REQUEST_BITS,
     RECENT_REQUESTS, SLOTS,

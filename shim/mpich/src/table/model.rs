@@ -8,9 +8,9 @@ use loom::sync::{Mutex, MutexGuard};
 pub const RECENT_BITS: u32 = 1;
 pub const RECENT_REQUEST_BITS: u32 = 1;
 
-pub(super) struct Shared(Mutex<Ledger>);
+pub(super) struct Lock(Mutex<Ledger>);
 
-impl Shared {
+impl Lock {
     pub(super) fn lock(&self) -> MutexGuard<'_, Ledger> {
         self.0.lock().unwrap()
     }
@@ -22,5 +22,5 @@ loom::lazy_static! {
     pub static ref CAPACITY: AtomicU32 = AtomicU32::new(2);
     pub static ref RECENT: [AtomicU32; 1 << RECENT_BITS] = Default::default();
     pub static ref RECENT_REQUESTS: [AtomicU32; 1 << RECENT_REQUEST_BITS] = Default::default();
-    pub(super) static ref LEDGER: Shared = Shared(Mutex::new(Ledger::EMPTY));
+    pub(super) static ref LEDGER: Lock = Lock(Mutex::new(Ledger::EMPTY));
 }

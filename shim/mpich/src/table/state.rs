@@ -1,7 +1,7 @@
 //! The table's memory.
 
 use super::Ledger;
-use anympi_hub::shared::Shared;
+use anympi_hub::support::Lock;
 use std::sync::atomic::AtomicPtr;
 pub use std::sync::atomic::{AtomicU32, AtomicUsize};
 
@@ -18,4 +18,4 @@ pub static RECENT: [AtomicU32; 1 << RECENT_BITS] = [const { AtomicU32::new(0) };
 /// The same for requests. Only the pages that are used take memory.
 pub static RECENT_REQUESTS: [AtomicU32; 1 << RECENT_REQUEST_BITS] =
     [const { AtomicU32::new(0) }; _];
-pub(super) static LEDGER: Shared<Ledger> = Shared::new(Ledger::EMPTY);
+pub(super) static LEDGER: Lock<Ledger> = Lock::new(Ledger::EMPTY);

@@ -1,0 +1,3 @@
+fn main() {
+    anympi_generator::build(|spec| vec![("quirks.rs", anympi_generator::emit::quirks(spec))]);
+}

@@ -1,0 +1,15 @@
+//! The generated modules of the hub.
+
+use super::{adapters, callers, fortran, quick, stubs, tables};
+
+pub fn hub(spec: &crate::Spec) -> Vec<(&'static str, proc_macro2::TokenStream)> {
+    vec![
+        ("functions.rs", tables::functions(spec)),
+        ("calls.rs", callers::callers(spec)),
+        ("stubs.rs", stubs::stubs(spec)),
+        ("quick_stubs.rs", quick::quick_stubs(spec)),
+        ("adapters.rs", adapters::adapters(spec)),
+        ("entries.rs", tables::entries(spec)),
+        ("fortran.rs", fortran::entries(spec)),
+    ]
+}

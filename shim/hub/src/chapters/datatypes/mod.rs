@@ -1,0 +1,9 @@
+//! Datatypes.
+
+mod constructors;
+mod packing;
+mod queries;
+
+pub use constructors::*;
+pub use packing::*;
+pub use queries::*;

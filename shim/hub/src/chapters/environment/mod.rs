@@ -1,0 +1,8 @@
+//! Environmental management.
+
+mod errors;
+pub mod gpus;
+mod queries;
+
+pub use errors::*;
+pub use queries::*;

@@ -1,0 +1,202 @@
+//! The calls that take requests, for when one of those is the hub's it. The backend gets the same
+//! array with null in place of ours. Statuses here are the stub's, so `MPI_ERROR` may be written.
+
+use crate::objects::requests::{self, State};
+use crate::prelude::*;
+
+pub use super::inspection::{
+    request_get_status_all, request_get_status_any, request_get_status_some,
+};
+pub use requests::free as request_free;
+
+pub fn cancel(request: &mut Request) -> Result {
+    requests::with(*request, |it| it.cancel())
+}
+
+pub fn start(request: &mut Request) -> Result {
+    requests::with(*request, |it| it.start())
+}
+
+pub fn startall(_: c_int, requests: &mut [Request]) -> Result {
+    requests.iter_mut().try_for_each(|request| MPI.start(request))
+}
+
+unsafe fn store(statuses: *mut Status, index: usize, status: Status) {
+    if !statuses.is_null() {
+        *statuses.add(index) = status;
+    }
+}
+
+/// The status of a request that is not active.
+fn outcome(request: Request) -> Result<Option<Status>> {
+    Ok(match requests::poll(request)? {
+        State::Active => None,
+        State::Inactive => Some(Status::EMPTY),
+        State::Done(status) => Some(status),
+    })
+}
+
+pub unsafe fn request_get_status(
+    request: Request,
+    flag: &mut c_int,
+    status: *mut Status,
+) -> Result {
+    let outcome = outcome(request)?;
+    *flag = outcome.is_some().into();
+    outcome.map_or(Ok(()), |outcome| {
+        store(status, 0, outcome);
+        raised(outcome.error)
+    })
+}
+
+pub unsafe fn test(request: &mut Request, flag: &mut c_int, status: *mut Status) -> Result {
+    *flag = 0;
+    let result = request_get_status(*request, flag, status);
+    if *flag != 0 {
+        requests::retire(request)?;
+    }
+    result
+}
+
+/// Runs `work` on the array without our requests.
+fn without_emulated(requests: &mut [Request], work: impl FnOnce(*mut Request) -> Result) -> Result {
+    let theirs =
+        |&request: &Request| if request.is_emulated() { MPI_REQUEST_NULL } else { request };
+    let mut copy: Vec<_> = requests.iter().map(theirs).collect();
+    let result = work(copy.as_mut_ptr());
+    let pairs = requests.iter_mut().zip(copy);
+    pairs.filter(|(request, _)| !request.is_emulated()).for_each(|(request, new)| *request = new);
+    result
+}
+
+/// Our finished requests with their positions, and whether others of ours are still active.
+fn poll_emulated(requests: &[Request], most: usize) -> Result<(Vec<(usize, Status)>, bool)> {
+    let (mut done, mut any_active) = (Vec::new(), false);
+    for (index, &request) in
+        requests.iter().enumerate().filter(|(_, request)| request.is_emulated())
+    {
+        match requests::poll(request)? {
+            State::Inactive => {}
+            State::Active => any_active = true,
+            State::Done(status) => done.push((index, status)),
+        }
+        if done.len() == most {
+            break;
+        }
+    }
+    Ok((done, any_active))
+}
+
+/// The result of a call with several statuses, given the backend's and those of our requests.
+fn combined(theirs: Result, ours: &[(usize, Status)]) -> Result {
+    let failed = ours.iter().any(|(_, status)| status.error != MPI_SUCCESS);
+    theirs.and(raised(if failed { MPI_ERR_IN_STATUS } else { MPI_SUCCESS }))
+}
+
+pub unsafe fn testall(
+    count: c_int,
+    requests: &mut [Request],
+    flag: &mut c_int,
+    statuses: *mut Status,
+) -> Result {
+    let (done, any_active) = poll_emulated(requests, usize::MAX)?;
+    *flag = 0;
+    if any_active {
+        return Ok(());
+    }
+    let theirs = without_emulated(requests, |rest| MPI.testall(count, rest, flag, statuses));
+    if *flag == 0 && theirs.is_ok() {
+        return Ok(());
+    }
+    for &(index, status) in &done {
+        store(statuses, index, status);
+        requests::retire(&mut requests[index])?;
+    }
+    combined(theirs, &done)
+}
+
+pub unsafe fn testany(
+    count: c_int,
+    requests: &mut [Request],
+    index: &mut c_int,
+    flag: &mut c_int,
+    status: *mut Status,
+) -> Result {
+    let (done, any_active) = poll_emulated(requests, 1)?;
+    if let Some(&(position, _)) = done.first() {
+        *index = position as c_int;
+        return test(&mut requests[position], flag, status);
+    }
+    let mut theirs = status.as_ref().copied().unwrap_or_default();
+    let result =
+        without_emulated(requests, |rest| MPI.testany(count, rest, index, flag, &mut theirs));
+    if any_active && *index == MPI_UNDEFINED {
+        *flag = 0;
+    } else {
+        store(status, 0, theirs);
+    }
+    result
+}
+
+pub unsafe fn testsome(
+    count: c_int,
+    requests: &mut [Request],
+    outcount: &mut c_int,
+    indices: Outputs<c_int>,
+    statuses: *mut Status,
+) -> Result {
+    let (done, any_active) = poll_emulated(requests, usize::MAX)?;
+    *outcount = MPI_UNDEFINED;
+    let theirs = without_emulated(requests, |rest| {
+        MPI.testsome(count, rest, outcount, indices.start, statuses)
+    });
+    if *outcount == MPI_UNDEFINED && (any_active || !done.is_empty()) {
+        *outcount = 0;
+    }
+    for &(index, status) in &done {
+        indices.write(*outcount as usize, [index as c_int]);
+        store(statuses, *outcount as usize, status);
+        *outcount += 1;
+        requests::retire(&mut requests[index])?;
+    }
+    combined(theirs, &done)
+}
+
+/// Repeats a test until it sets its flag.
+fn until(mut test: impl FnMut(&mut c_int) -> Result) -> Result {
+    let mut flag = 0;
+    while flag == 0 {
+        test(&mut flag)?;
+    }
+    Ok(())
+}
+
+pub unsafe fn wait(request: &mut Request, status: *mut Status) -> Result {
+    until(|flag| test(request, flag, status))
+}
+
+pub unsafe fn waitall(count: c_int, requests: &mut [Request], statuses: *mut Status) -> Result {
+    for &request in requests.iter().filter(|request| request.is_emulated()) {
+        while outcome(request)?.is_none() {}
+    }
+    until(|flag| testall(count, requests, flag, statuses))
+}
+
+pub unsafe fn waitany(
+    count: c_int,
+    requests: &mut [Request],
+    index: &mut c_int,
+    status: *mut Status,
+) -> Result {
+    until(|flag| testany(count, requests, index, flag, status))
+}
+
+pub unsafe fn waitsome(
+    count: c_int,
+    requests: &mut [Request],
+    outcount: &mut c_int,
+    indices: Outputs<c_int>,
+    statuses: *mut Status,
+) -> Result {
+    until(|flag| testsome(count, requests, outcount, indices, statuses).map(|()| *flag = *outcount))
+}

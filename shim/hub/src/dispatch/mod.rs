@@ -1,0 +1,29 @@
+//! The tables, the loaded backend, and each ABI's encoding of values.
+
+pub mod arguments;
+mod backend;
+mod calls;
+mod codec;
+mod dynamic;
+mod exports;
+mod front;
+mod functions;
+pub mod predefined;
+mod result;
+mod state;
+mod status;
+mod tables;
+pub mod trampolines;
+mod values;
+
+pub use backend::{Backend, backend, probe_status_layout};
+pub use codec::{Canonical, Codec, Emulated, StatusOn, sentinel};
+pub use dynamic::DynCodec;
+pub use exports::{publish_exports, store_entries, withdraw_exports};
+pub use front::{CallbackHandle, ExtentRule, Front, FrontCodec};
+pub use functions::{ALL, COUNT, ErrorsGo, Function, Relation};
+pub use result::{Error, Result, raised, stop};
+pub use state::{HAS_WORLD, LIBRARY, STARTED, has, has_quirk, has_started, has_world, library};
+pub use status::{UNWRITTEN_ENVELOPE, copy_status};
+pub use tables::{BACKEND, EMULATED, Entry, HUB, MPI, Table};
+pub use values::{Encoded, Value};

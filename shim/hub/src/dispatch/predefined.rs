@@ -1,0 +1,185 @@
+//! One ABI's predefined handles, for looking up in both directions.
+
+use crate::support::Settled;
+use anympi_abi::{Description, HandleKind, MPI_COMM_WORLD, PREDEFINED_LIMIT, STANDARD, Source};
+
+const SLOTS: usize = 2048;
+
+/// How many predefined handles each kind has. Those of the small kinds follow their null handle.
+const COUNTS: [usize; HandleKind::ALL.len()] = {
+    let (mut counts, mut index) = ([0; HandleKind::ALL.len()], 0);
+    while index < STANDARD.handles.len() {
+        counts[STANDARD.handles[index].kind as usize] += 1;
+        index += 1;
+    }
+    counts
+};
+
+const fn is_hashed(kind: HandleKind) -> bool {
+    matches!(kind, HandleKind::Datatype | HandleKind::Op)
+}
+
+/// Stands in the backend's table for a datatype that it lacks.
+pub const ABSENT: usize = 1;
+
+pub static OF_BACKEND: Predefined = Predefined::empty();
+
+/// It is filled while the backend is loaded. Init changes the entries of the datatypes that the backend lacks
+/// and the shortcuts, which no call may use before that. So each entry is a cell of its own.
+#[repr(C)]
+pub struct Predefined {
+    /// By canonical handle, and 0 for what is none.
+    words: [Settled<usize>; PREDEFINED_LIMIT],
+    /// A perfect hash from a word to the canonical datatype or operation.
+    slots: [Settled<u16>; SLOTS],
+    /// For a front, by the same hash: the word again, and the backend's word for it.
+    shortcuts: [[Settled<usize>; SLOTS]; 2],
+    multiplier: Settled<u32>,
+    sentinels: [Settled<usize>; STANDARD.sentinels.len()],
+}
+
+impl Predefined {
+    pub const fn empty() -> Self {
+        // SAFETY: it is all integers.
+        unsafe { std::mem::zeroed() }
+    }
+
+    #[inline(always)]
+    pub fn word(&self, canonical: usize) -> usize {
+        *self.words[canonical]
+    }
+
+    pub(crate) unsafe fn set_word(&self, canonical: usize, word: usize) {
+        self.words[canonical].set(word);
+    }
+
+    #[inline(always)]
+    pub fn sentinel(&self, index: usize) -> usize {
+        *self.sentinels[index]
+    }
+
+    /// `locate` gives the address of a symbol. What the ABI or the library lacks stays 0.
+    pub unsafe fn fill(
+        &self,
+        abi: &Description,
+        locate: impl Fn(&std::ffi::CStr) -> Option<usize>,
+    ) {
+        let value = |source| match source {
+            Source::Number(number) => Some(number),
+            Source::AddressOf(symbol) => locate(symbol),
+            // SAFETY: the description says that this symbol is a pointer variable.
+            Source::StoredIn(symbol) => locate(symbol).map(|at| unsafe { *(at as *const usize) }),
+            Source::Absent => None,
+        };
+        for handle in abi.handles {
+            self.set_word(handle.canonical, value(handle.source).unwrap_or(0));
+        }
+        for (stored, sentinel) in self.sentinels.iter().zip(abi.sentinels) {
+            stored.set(value(sentinel.source).unwrap_or(sentinel.canonical));
+        }
+        // About one multiplier in six is free of collisions.
+        let multipliers = (0..10_000).map(|n: u32| (2 * n + 1).wrapping_mul(0x9e37_79b1));
+        let found = multipliers.into_iter().any(|multiplier| self.hash_with(multiplier));
+        assert!(found, "the predefined handles of {} are not distinct", abi.title);
+    }
+
+    unsafe fn hash_with(&self, multiplier: u32) -> bool {
+        self.multiplier.set(multiplier);
+        self.slots.iter().for_each(|slot| slot.set(0));
+        for handle in STANDARD.handles.iter().filter(|handle| is_hashed(handle.kind)) {
+            let word = self.word(handle.canonical);
+            let slot = self.slot(word);
+            match self.word((*self.slots[slot]).into()) {
+                _ if word == 0 => {}
+                0 => self.slots[slot].set(handle.canonical as u16),
+                other if other == word => {}
+                _ => return false,
+            }
+        }
+        true
+    }
+
+    #[inline(always)]
+    fn slot(&self, word: usize) -> usize {
+        ((word as u32).wrapping_mul(*self.multiplier) >> (32 - SLOTS.ilog2())) as usize
+    }
+
+    pub unsafe fn link_to_backend(&self) {
+        for handle in STANDARD.handles.iter().filter(|handle| is_hashed(handle.kind)) {
+            let (ours, theirs) = (self.word(handle.canonical), OF_BACKEND.word(handle.canonical));
+            let slot = self.slot(ours);
+            if ours != 0 && theirs != ABSENT {
+                self.shortcuts[1][slot].set(theirs);
+                self.shortcuts[0][slot].set(ours);
+            }
+        }
+    }
+
+    /// The backend's handle for a front's datatype, operation or `MPI_COMM_WORLD`.
+    #[inline(always)]
+    pub fn on_backend(&self, kind: HandleKind, word: usize) -> Option<usize> {
+        let shortcut = |half: usize| *self.shortcuts[half][self.slot(word)];
+        match kind {
+            _ if is_hashed(kind) => (shortcut(0) == word).then(|| shortcut(1)),
+            HandleKind::Comm if word == self.word(MPI_COMM_WORLD.0) => {
+                Some(OF_BACKEND.word(MPI_COMM_WORLD.0))
+            }
+            _ => None,
+        }
+    }
+
+    /// The canonical handle, if `word` is a predefined one.
+    #[inline(always)]
+    pub fn find(&self, kind: HandleKind, word: usize) -> Option<usize> {
+        if is_hashed(kind) {
+            let canonical = usize::from(*self.slots[self.slot(word)]);
+            // SAFETY: slots hold predefined handles, or 0.
+            unsafe { std::hint::assert_unchecked(canonical < PREDEFINED_LIMIT) };
+            return (self.word(canonical) == word).then_some(canonical);
+        }
+        // The null handle comes last, since it is the rarest.
+        let (null, count) = (kind.null(), COUNTS[kind as usize]);
+        (null + 1..null + count).chain([null]).find(|&canonical| self.word(canonical) == word)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use anympi_abi::{MPICH, OPENMPI};
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    fn assert_round_trips(abi: &Description, table: &Predefined) {
+        for handle in abi.handles.iter().filter(|handle| handle.source != Source::Absent) {
+            let word = table.word(handle.canonical);
+            assert_eq!(table.find(handle.kind, word), Some(handle.canonical), "{}", handle.name);
+        }
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..Default::default() })]
+
+        #[test]
+        fn addresses_are_found_wherever_the_library_lies(page in 1usize..1 << 35, step in 1usize..512) {
+            let next = std::cell::Cell::new(page << 12);
+            let table = Box::new(Predefined::empty());
+            // SAFETY: the table is this thread's.
+            unsafe { table.fill(&OPENMPI, |_| Some(next.replace(next.get() + 8 * step))) };
+            assert_round_trips(&OPENMPI, &table);
+            for &kind in HandleKind::ALL {
+                prop_assert_eq!(table.find(kind, next.get()), None);
+            }
+        }
+    }
+
+    #[test]
+    fn numbers_are_found() {
+        for abi in [&STANDARD, &MPICH] {
+            let table = Box::new(Predefined::empty());
+            // SAFETY: the table is this thread's.
+            unsafe { table.fill(abi, |_| None) };
+            assert_round_trips(abi, &table);
+        }
+    }
+}

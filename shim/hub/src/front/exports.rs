@@ -1,0 +1,144 @@
+//! A front's exports, and the first call, which loads the backend.
+
+use super::loading::{self, Exported, translating};
+use crate::dispatch::{
+    ALL, COUNT, Entry, FrontCodec, publish_exports, stop, store_entries, withdraw_exports,
+};
+use crate::fortran::{Fortran, entries as fortran_entries};
+use anympi_backends::neighbours;
+use std::sync::atomic::AtomicPtr;
+
+/// Such as `anympi 0.1.0`.
+pub const TITLE: &str = concat!("anympi ", env!("CARGO_PKG_VERSION"));
+
+/// The attribute callback that copies a value. It has the same arguments in every ABI.
+pub unsafe extern "C" fn duplicate_attribute(
+    _object: usize,
+    _keyval: i32,
+    _extra_state: usize,
+    value: usize,
+    copy: *mut usize,
+    flag: *mut i32,
+) -> i32 {
+    (*copy, *flag) = (value, 1);
+    0
+}
+
+/// Exports `$function` under each of the names.
+#[macro_export]
+macro_rules! aliases {
+    ($function:path: $($name:ident)*) => {$(
+        #[unsafe(naked)]
+        #[unsafe(no_mangle)]
+        unsafe extern "C" fn $name() {
+            $crate::backends::jump_to!($function)
+        }
+    )*};
+}
+
+/// The table that a front's exports jump through: the C functions, and then the Fortran entries.
+pub type Exports = [AtomicPtr<()>; COUNT + fortran_entries::COUNT];
+
+/// Loads the backend unless another thread has, and gives the function for the call in hand.
+pub fn first_call<F: Exported>(exports: &'static Exports, slot: usize) -> Entry {
+    if let Some(backends) = loading::load::<F>(ALL.get(slot).copied()) {
+        return backends;
+    }
+    neighbours::refuse_other_abis(F::FRONT.family).unwrap_or_else(|error| stop(error));
+    neighbours::watch(withdraw_exports);
+    let in_fortran = const { &fortran_entries::all::<Fortran<F>>() };
+    publish_exports(exports, || {
+        store_entries(&fortran_entries::STUBS, &ALL.map(translating::<Fortran<F>>));
+        [&ALL.map(translating::<F>), &in_fortran[..]].concat()
+    })[slot]
+}
+
+/// A front's constructor.
+pub extern "C" fn arrive<F: FrontCodec>() {
+    neighbours::refuse_running_abis(F::FRONT.family).unwrap_or_else(|error| stop(error));
+}
+
+/// Defines the exports of the crate's `ThisFront`. The generator writes the list.
+#[macro_export]
+macro_rules! exports {
+    ($($slot:literal $first_call:ident [$($name:ident)*])*) => {
+        static EXPORTS: $crate::front::Exports =
+            [$(std::sync::atomic::AtomicPtr::new(first_calls::$first_call as *mut ())),*];
+
+        $($(
+            #[unsafe(naked)]
+            #[unsafe(no_mangle)]
+            unsafe extern "C" fn $name() {
+                $crate::backends::jump_through!(EXPORTS, $slot)
+            }
+        )*)*
+
+        mod first_calls {
+            extern "C" fn resolve(slot: usize) -> $crate::dispatch::Entry {
+                $crate::front::first_call::<super::ThisFront>(&super::EXPORTS, slot)
+            }
+
+            #[unsafe(naked)]
+            unsafe extern "C" fn resolve_and_jump() {
+                $crate::backends::resolve_and_jump!(resolve)
+            }
+
+            $(
+                #[unsafe(naked)]
+                pub unsafe extern "C" fn $first_call() {
+                    $crate::backends::jump_with_slot!(resolve_and_jump, $slot)
+                }
+            )*
+        }
+
+        #[used]
+        #[unsafe(link_section = ".init_array")]
+        static CONSTRUCTOR: extern "C" fn() = $crate::front::arrive::<ThisFront>;
+
+        fn ensure_loaded() {
+            static ONCE: std::sync::Once = std::sync::Once::new();
+            ONCE.call_once(|| drop($crate::front::first_call::<ThisFront>(&EXPORTS, 0)));
+        }
+
+        $crate::gpu_queries! {
+            MPIX_Query_cuda_support PMPIX_Query_cuda_support () => query(c"MPIX_Query_cuda_support")
+            MPIX_Query_ze_support PMPIX_Query_ze_support () => query(c"MPIX_Query_ze_support")
+            MPIX_Query_hip_support PMPIX_Query_hip_support () => query_amd()
+            MPIX_Query_rocm_support PMPIX_Query_rocm_support () => query_amd()
+            MPIX_GPU_query_support PMPIX_GPU_query_support (kind: i32, answer: *mut i32)
+                => query_by_kind(<ThisFront as $crate::dispatch::FrontCodec>::FRONT, kind, answer)
+        }
+        $crate::common_fortran_procedures!();
+        $crate::status_pointers!(<ThisFront as $crate::fortran::FortranFront>::FORTRAN_SENTINELS);
+    };
+}
+
+#[macro_export]
+macro_rules! gpu_queries {
+    ($($name:ident $twin:ident $params:tt => $query:ident $arguments:tt)*) => {$(
+        #[unsafe(no_mangle)]
+        #[allow(unused_unsafe)]
+        unsafe extern "C" fn $name $params -> i32 {
+            ensure_loaded();
+            // SAFETY: the arguments are those of the vendor's function of this name.
+            unsafe { $crate::front::gpus::$query $arguments }
+        }
+        $crate::aliases!($name: $twin);
+    )*};
+}
+
+/// The methods of [`crate::dispatch::Codec`] that all vendor fronts have alike.
+#[macro_export]
+macro_rules! vendor_methods {
+    ($predefined:ident) => {
+        #[inline(always)]
+        fn predefined_on_backend(kind: $crate::abi::HandleKind, word: usize) -> Option<usize> {
+            $predefined.on_backend(kind, word)
+        }
+
+        unsafe fn note_backends_handles() {
+            // SAFETY: other threads may not use MPI's objects before init returns.
+            unsafe { $predefined.link_to_backend() };
+        }
+    };
+}

@@ -1,0 +1,124 @@
+//! Loads the backend and fills the tables.
+
+use crate::dispatch::{
+    BACKEND, Backend, COUNT, Canonical, Codec, EMULATED, Entry, HUB, LIBRARY, Relation,
+};
+use crate::entries::{
+    FALLBACKS, FOR_EMULATED, all_stubs, backend_stubs, corrections, hot_stubs, tracers,
+};
+use crate::errors::swallowed;
+use crate::fortran::FortranFront;
+use crate::objects::{datatypes, integers};
+use crate::prelude::*;
+use anympi_backends::search::{self, Choice};
+use anympi_backends::settings::{self, Log};
+use anympi_backends::{Family, Library, neighbours};
+use std::cell::RefCell;
+use std::sync::Once;
+
+pub trait Exported: FortranFront {
+    /// Runs once, before any handle is converted.
+    fn prepare() {}
+}
+
+thread_local! {
+    /// The backend that this thread is opening.
+    static OPENING: RefCell<Option<Choice>> = const { RefCell::new(None) };
+}
+
+/// Loads the backend once. If the call comes from the backend's own constructors, which run before
+/// its references can be redirected, this gives the backend's function instead.
+pub fn load<F: Exported>(called: Option<Function>) -> Option<Entry> {
+    if let Some((choice, called)) = OPENING.with_borrow(Clone::clone).zip(called) {
+        let found = Library::symbol_while_loading(&choice, called.facts().name);
+        let found =
+            found.unwrap_or_else(|| stop(format!("{} was called too early", called.name())));
+        return Some(Entry(found.as_ptr().cast()));
+    }
+    static ONCE: Once = Once::new();
+    ONCE.call_once(|| {
+        F::prepare();
+        let log = Log::from_environment().unwrap_or_else(|error| stop(error));
+        match LIBRARY.get_or_init(|| open(F::FRONT, log).unwrap_or_else(|error| stop(error))).family
+        {
+            Family::Mpich => connect::<Mpich>(F::FRONT),
+            Family::Openmpi => connect::<OpenMpi>(F::FRONT),
+            Family::Standard => connect::<Standard>(F::FRONT),
+        }
+        let on_top =
+            if log.calls { const { &tracers::<F>() } } else { const { &corrections::<F>() } };
+        // SAFETY: no export leads to these tables yet.
+        unsafe {
+            HUB.fill(|function| on_top[function as usize].given().unwrap_or(MPI.entry(function)));
+            EMULATED.fill(|function| FOR_EMULATED[function as usize]);
+        }
+    });
+    None
+}
+
+fn open(front: &Front, log: Log) -> std::result::Result<Library, anympi_backends::Error> {
+    datatypes::bounds::read_setting()?;
+    neighbours::refuse_other_abis(front.family)?;
+    let setting = settings::value("ANYMPI_BACKEND");
+    let home = search::prefix_of_front().unwrap_or("/".into());
+    let choice = search::choose(setting.as_deref(), "ANYMPI_BACKEND", &home, log)?;
+    OPENING.set(Some(choice.clone()));
+    let library = Library::load(&choice);
+    OPENING.set(None);
+    let library = library?;
+    let (front, family, reason) = (front.family.name(), library.family.name(), choice.reason);
+    log.load(format_args!("the {front} front runs on {library}, of the {family} family: {reason}"));
+    Ok(library)
+}
+
+fn resolve(function: Function, unusable: &[&str]) -> Option<Entry> {
+    let (name, find) = (function.facts().name, |name: &CStr| library().symbol(name));
+    let address = match function.facts().relation {
+        _ if unusable.contains(&function.name()) => None,
+        Relation::Needs(other) => resolve(other, unusable).and(find(name)),
+        Relation::MpixTwin => find(name)
+            .or_else(|| find(&CString::new(function.name().replacen("MPI_", "MPIX_", 1)).ok()?)),
+        _ => find(name),
+    };
+    address.map(|address| Entry(address.as_ptr().cast()))
+}
+
+fn connect<A: Abi>(front: &Front) {
+    let mut unusable = Vec::from_iter(library().quirks.unusable());
+    // The program has sized its buffers by the front's overhead.
+    if A::DESCRIPTION.limits.bsend_overhead > front.abi.limits.bsend_overhead {
+        unusable.push(Function::BufferFlush.name());
+    }
+    let stubs: &[Entry; COUNT] = &const { backend_stubs::<Canonical, Backend<A>>() };
+    let complete = |function: Function| {
+        let translated = stubs[function as usize].given().filter(|_| has(function));
+        translated.or(FALLBACKS[function as usize].given())
+    };
+    let stand_in = |function: Function| match function.facts().relation {
+        Relation::StandIn(other) => complete(other),
+        _ => None,
+    };
+    // SAFETY: no export leads to any of this yet.
+    unsafe {
+        BACKEND.fill(|function| resolve(function, &unusable).unwrap_or(Entry::NONE));
+        MPI.fill(|function| complete(function).or(stand_in(function)).unwrap_or(Entry::NONE));
+        Backend::<A>::connect(library());
+        integers::connect(A::DESCRIPTION);
+    }
+}
+
+/// A stub that carries the call to the hub, or for a hot function straight to the backend.
+pub fn translating<C: Codec>(function: Function) -> Entry {
+    let fused: &[[Entry; COUNT]; 2] = match library().family {
+        Family::Mpich => &const { hot_stubs::<C, Backend<Mpich>>() },
+        Family::Openmpi => &const { hot_stubs::<C, Backend<OpenMpi>>() },
+        Family::Standard => &const { hot_stubs::<C, Backend<Standard>>() },
+    };
+    let is_plain = has(function) && HUB.entry(function) == MPI.entry(function);
+    // A quick stub takes the backend's success at its word.
+    let fused = fused[usize::from(swallowed::is_watching())][function as usize];
+    fused.given().filter(|_| is_plain).unwrap_or_else(|| match const { C::Abi::IS_STANDARD } {
+        true => HUB.entry(function),
+        false => (&const { all_stubs::<C, Canonical>() })[function as usize],
+    })
+}

@@ -1,0 +1,10 @@
+//! What a front's crate builds on.
+
+mod exports;
+mod introspection;
+mod loading;
+
+pub use crate::chapters::environment::gpus;
+pub use exports::{Exports, TITLE, arrive, duplicate_attribute, first_call};
+pub use introspection::{Service, is_supported, service};
+pub use loading::Exported;

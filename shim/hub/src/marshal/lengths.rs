@@ -1,0 +1,81 @@
+//! The lengths of arrays, and which arguments are significant. The spec names these functions.
+
+use crate::objects::groups::{is_inter, rank_in};
+use crate::prelude::*;
+
+pub use crate::objects::groups::{is_rank, members};
+
+/// A negative length is for the backend to refuse.
+#[inline(always)]
+pub fn length(count: impl Number) -> usize {
+    count.wide().max(0) as usize
+}
+
+pub fn peers(comm: Comm) -> Result<usize> {
+    match is_inter(comm)? {
+        true => output(|size| MPI.comm_remote_size(comm, size)).map(length),
+        false => members(comm),
+    }
+}
+
+/// The numbers of sources and of destinations in a topology.
+fn degrees(comm: Comm) -> Result<[usize; 2]> {
+    let degrees = match output(|topology| MPI.topo_test(comm, topology))? {
+        MPI_CART => [2 * output(|dimensions| MPI.cartdim_get(comm, dimensions))?; 2],
+        MPI_GRAPH => {
+            let rank = Rank(rank_in(comm)?);
+            [output(|count| MPI.graph_neighbors_count(comm, rank, count))?; 2]
+        }
+        MPI_DIST_GRAPH => {
+            let (mut sources, mut destinations) = (0, 0);
+            MPI.dist_graph_neighbors_count(comm, &mut sources, &mut destinations, &mut 0)?;
+            [sources, destinations]
+        }
+        _ => return Err(Error::new(MPI_ERR_TOPOLOGY, "the communicator has no topology")),
+    };
+    Ok(degrees.map(length))
+}
+
+pub fn sources(comm: Comm) -> Result<usize> {
+    Ok(degrees(comm)?[0])
+}
+
+pub fn destinations(comm: Comm) -> Result<usize> {
+    Ok(degrees(comm)?[1])
+}
+
+pub unsafe fn total(count: c_int, lengths: *const c_int) -> Result<usize> {
+    let lengths = arguments::slice(lengths, count, "an array of counts")?;
+    Ok(lengths.iter().copied().map(length).sum())
+}
+
+pub unsafe fn capacity(count: *const c_int) -> Result<usize> {
+    Ok(count.as_ref().copied().map_or(0, length))
+}
+
+pub fn at_root(root: Rank, comm: Comm) -> Result<bool> {
+    if is_inter(comm)? { Ok(root == MPI_ROOT) } else { is_rank(root, comm) }
+}
+
+/// For the buffer of a rank that exchanges data with the root.
+pub fn at_leaf(buffer: CollectiveBuffer, root: Rank) -> Result<bool> {
+    Ok(buffer != MPI_IN_PLACE && root.0 >= 0)
+}
+
+pub fn takes_part(root: Rank) -> Result<bool> {
+    Ok(root != MPI_PROC_NULL)
+}
+
+/// False in the root's group of an intercommunicator.
+#[inline(always)]
+pub fn contributes(root: Rank) -> Result<bool> {
+    Ok(root.0 >= 0)
+}
+
+pub fn not_in_place(buffer: CollectiveBuffer) -> Result<bool> {
+    Ok(buffer != MPI_IN_PLACE)
+}
+
+pub fn has_operand(op: Op) -> Result<bool> {
+    Ok(op != MPI_NO_OP)
+}

@@ -1,0 +1,142 @@
+//! Statuses. `MPI_ERROR` is the caller's own, except in an array of them.
+
+use super::Scratch;
+use crate::dispatch::{Codec, Encoded, StatusOn, UNWRITTEN_ENVELOPE, Value, copy_status, sentinel};
+use crate::errors::codes;
+use crate::prelude::*;
+use std::mem::MaybeUninit;
+
+#[inline(always)]
+pub(super) fn ignore<S: Codec>() -> *mut StatusOn<S> {
+    sentinel::<S>(const { STANDARD.sentinel(SentinelKind::Status) }) as _
+}
+
+/// Null is no status in any ABI.
+#[inline(always)]
+pub fn is_ignored<S: Codec>(status: *const StatusOn<S>) -> bool {
+    status.addr() <= ignore::<S>().addr()
+}
+
+/// Sets no more than the library might read, or leave alone.
+#[inline(always)]
+pub(super) fn mark_unwritten<S: Codec>(
+    room: &mut MaybeUninit<StatusOn<S>>,
+    is_completion: bool,
+) -> *mut StatusOn<S> {
+    let status = room.as_mut_ptr();
+    // SAFETY: these only write.
+    unsafe {
+        if S::Abi::IS_STANDARD {
+            *status = StatusOn::<S>::default();
+        } else if !(is_completion && S::Abi::WRITES_WHOLE_STATUS) {
+            StatusFields::set_payload(status, Payload::default());
+        }
+        StatusFields::envelope(status).cast::<u64>().write_unaligned(UNWRITTEN_ENVELOPE);
+    }
+    status
+}
+
+#[inline(always)]
+pub(super) unsafe fn was_written<S: Codec>(status: *const StatusOn<S>) -> bool {
+    StatusFields::envelope(status).cast::<u64>().read_unaligned() != UNWRITTEN_ENVELOPE
+}
+
+/// A status that the caller has filled, for an accessor.
+pub struct GivenStatus<O: Codec, I: Codec> {
+    outer: *mut StatusOn<O>,
+    inner: Option<StatusOn<I>>,
+}
+
+impl<O: Codec, I: Codec> GivenStatus<O, I> {
+    #[inline(always)]
+    pub unsafe fn new(outer: *const StatusOn<O>) -> Self {
+        // Accessors use only the private part, and the rest may be uninitialised.
+        let inner = (!is_ignored::<O>(outer)).then(|| {
+            let mut inner = StatusOn::<I>::default();
+            I::set_payload(&mut inner, O::payload(outer));
+            inner
+        });
+        Self { outer: outer.cast_mut(), inner }
+    }
+
+    #[inline(always)]
+    pub fn inner(&mut self) -> *mut StatusOn<I> {
+        self.inner.as_mut().map_or(null_mut(), |inner| inner)
+    }
+
+    pub unsafe fn finish(self) {
+        if let Some(inner) = &self.inner {
+            O::set_payload(self.outer, I::payload(inner));
+        }
+    }
+}
+
+pub struct NewStatuses<O: Codec, I: Codec> {
+    outer: *mut StatusOn<O>,
+    inner: *mut StatusOn<I>,
+}
+
+impl<O: Codec, I: Codec> NewStatuses<O, I> {
+    #[inline(always)]
+    pub fn new(outer: *mut StatusOn<O>, length: usize, storage: &mut Scratch<StatusOn<I>>) -> Self {
+        if is_ignored::<O>(outer) {
+            return Self { outer, inner: ignore::<I>() };
+        }
+        let rooms = storage.take(length);
+        for room in rooms.iter_mut().filter(|_| !I::Abi::WRITES_WHOLE_STATUS) {
+            mark_unwritten::<I>(room, true);
+        }
+        let inner = rooms.as_mut_ptr().cast();
+        Self { outer, inner }
+    }
+
+    #[inline(always)]
+    pub fn inner(&self) -> *mut StatusOn<I> {
+        self.inner
+    }
+
+    #[inline(always)]
+    pub unsafe fn finish(
+        self,
+        code: Encoded<I, Code>,
+        is_filled: impl FnOnce() -> bool,
+        filled: impl FnOnce() -> usize,
+    ) {
+        if is_ignored::<O>(self.outer) {
+            return;
+        }
+        if code.is_success() {
+            let copy = |index| {
+                let outer = self.outer.add(index);
+                copy_status::<I, O>(self.inner.add(index), outer);
+                if O::Abi::CLEARS_STATUS_ERRORS {
+                    *StatusFields::error(outer) = 0;
+                }
+            };
+            let length = if is_filled() { filled() } else { 0 };
+            // Two at a time halves the cost of the loop itself.
+            (0..length / 2).for_each(|pair| [2 * pair, 2 * pair + 1].into_iter().for_each(copy));
+            (length & !1..length).for_each(copy);
+        } else if is_in_status(code) {
+            self.finish_with_errors(filled());
+        }
+    }
+
+    #[cold]
+    #[inline(never)]
+    unsafe fn finish_with_errors(self, filled: usize) {
+        for index in 0..filled {
+            let (inner, outer) = (self.inner.add(index), self.outer.add(index));
+            if Code::decode::<I>(*StatusFields::error(inner)) != MPI_ERR_PENDING {
+                copy_status::<I, O>(inner, outer);
+            }
+            *StatusFields::error(outer) = Code::convert::<I, O>(*StatusFields::error(inner));
+        }
+    }
+}
+
+#[cold]
+#[inline(never)]
+fn is_in_status<I: Codec>(code: Encoded<I, Code>) -> bool {
+    codes::class_of(code.decode()) == Some(MPI_ERR_IN_STATUS)
+}
