@@ -16,7 +16,7 @@ cd "$work"
 
 # run PROGRAM...: runs on the backend in use, and leaves all that was printed in `log`.
 run() {
-    ANYMPI_LOG=load timeout -k 5 600 "$anympi/bin/anympi" run -n "${ranks:-2}" --mpi "$library" "$@" >log 2>&1 ||
+    ANYMPI_LOG=load "$timed" 600 "$anympi/bin/anympi" run -n "${ranks:-2}" --mpi "$library" "$@" >log 2>&1 ||
         fail "$* failed on $title: $(tail -20 log)"
     (($(grep -c "runs .*on .*$library" log) >= 2)) || fail "$* did not run on $library"
 }
@@ -46,7 +46,7 @@ netpipe() {
 lammps() {
     debian_packages lammps
     energies() { sed -n '/^ *Step/,/^Loop/p' "$1" | grep -v ^Loop; }
-    timeout 600 mpiexec.openmpi -n 2 lmp -in "$root/tests/programs/melt.lammps" >native
+    "$timed" 600 mpiexec.openmpi -n 2 lmp -in "$root/tests/programs/melt.lammps" >native
     run lmp -in "$root/tests/programs/melt.lammps"
     expect 'on 2 procs'
     [[ $(energies log | wc -l) -gt 3 && $(energies log) == "$(energies native)" ]] ||

@@ -40,7 +40,7 @@ chmod +x remote
 
 # passes WHAT COMMAND...
 passes() {
-    timeout -k 5 120 ip netns exec "${spaces[0]}" "${@:2}" >log 2>&1 || fail "$1 failed: $(tail -20 log)"
+    "$timed" 120 ip netns exec "${spaces[0]}" "${@:2}" >log 2>&1 || fail "$1 failed: $(tail -20 log)"
     grep -q "^ran on 2 ranks: .*$release" log || fail "$1 printed: $(cat log)"
     grep -q 'anympi 0' log || fail "$1 ran without a front: $(cat log)"
     echo "$1 passes"
@@ -104,7 +104,7 @@ for route in mpich5:pmi2:pmix:openmpi4 openmpi4:pmix:pmi2:mpich4; do
     run=(-n 2 "$anympi/bin/anympi" run --mpi "$library" "./$builder" nothing)
     passes "$backend under srun --mpi=$right" srun "--mpi=$right" "${run[@]}"
     for choice in "$wrong" none; do
-        timeout -k 5 120 ip netns exec "${spaces[0]}" srun "--mpi=$choice" "${run[@]}" >log 2>&1 &&
+        "$timed" 120 ip netns exec "${spaces[0]}" srun "--mpi=$choice" "${run[@]}" >log 2>&1 &&
             fail "srun --mpi=$choice was not refused: $(cat log)"
         grep -q '^anympi: wrong launcher' log || fail "srun --mpi=$choice printed: $(cat log)"
         echo "$backend under srun --mpi=$choice is refused"

@@ -7,7 +7,7 @@ source "$(dirname "$0")/common.sh"
 
 show() {
     echo "\$ ${*//"$root/"/}"
-    timeout 120 "$@"
+    "$timed" 120 "$@"
 }
 
 echo "Building anympi, and fetching MPICH and Open MPI..."

@@ -43,7 +43,7 @@ build_programs() {
 gather() {
     install_anympi
     mkdir -p "$1/scripts"
-    cp "$root"/scripts/{gpu,common}.sh "$1/scripts"
+    cp "$root"/scripts/{gpu,common,timed}.sh "$1/scripts"
     cp -a "$anympi" "$1/anympi"
     for backend in "${gpu_backends[@]}"; do
         use_backend "$backend"
@@ -60,7 +60,7 @@ gather() {
 launch() {
     local command=("$root/anympi/bin/anympi" run --abi "$1" --mpi "$library" "$root/programs/$1/$2")
     [[ $1 != native ]] || command=("$root/programs/$backend/$2")
-    output=$(timeout -k 5 60 "$prefix/bin/mpiexec" -n 2 env "LD_LIBRARY_PATH=$prefix/lib:${LD_LIBRARY_PATH-}" \
+    output=$("$timed" 60 "$prefix/bin/mpiexec" -n 2 env "LD_LIBRARY_PATH=$prefix/lib:${LD_LIBRARY_PATH-}" \
         "${command[@]}" "${@:3}" 2>&1 </dev/null | tr -d '\0') &&
         [[ $output == *"ran on 2 ranks: "*"$release"* ]] && [[ $1 == native || $output == *"anympi 0."* ]]
 }

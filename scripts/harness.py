@@ -5,6 +5,7 @@ import subprocess
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
+TIMED = str(ROOT / "scripts/timed.sh")
 
 
 @functools.cache

@@ -36,7 +36,7 @@ build() (
 count() {
     local program=$work/$1-$2 part
     [[ -e $program ]] || build "$1" "$2" "$program"
-    timeout 300 env "${@:3}" valgrind -q --tool=callgrind --toggle-collect=counted \
+    "$timed" 300 env "${@:3}" valgrind -q --tool=callgrind --toggle-collect=counted \
         --dump-after=counted --callgrind-out-file="$work/dump" \
         "$program" $manner $iterations "${patterns[@]}" >"$work/log" 2>&1 ||
         fail "the patterns failed for $1: $(cat "$work/log")"

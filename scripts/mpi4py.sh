@@ -30,14 +30,14 @@ once "$suite" prepare_suite
 cd "$suite/mpi4py-$version"
 
 # These start more processes, or test mpi4py alone.
-options=(-e spawn -e dynproc -e util_pool -e test_doc -e util_dtlib)
+options=(-e spawn -e dynproc -e util_pool -e test_doc)
 
 # launch NAME COMMAND...: leaves NAME.log, and NAME with a line for each test that did not pass.
 launch() {
     local name=$1
     shift
     : >"$name"
-    OUTCOMES=$name timeout -k 5 600 "$@" "$suite/venv/bin/python" -X faulthandler \
+    OUTCOMES=$name "$timed" 600 "$@" "$suite/venv/bin/python" -X faulthandler \
         "$root/scripts/mpi4py_suite.py" "${options[@]}" "${more[@]}" >"$name.log" 2>&1 || true
     grep -q 'Ran [0-9]* tests' "$name.log" || fail "the suite did not end; see $name.log"
     sort -u "$name" -o "$name"
@@ -70,7 +70,7 @@ for backend; do
         export MPI4PY_MPIABI=$front EXCLUDED=$ours.excluded
     fi
     run=("$anympi/bin/anympi" run -n 2 --mpi "$library" --abi "$front")
-    ran=$(timeout 60 "${run[@]}" "$suite/venv/bin/python" -c 'from mpi4py import MPI
+    ran=$("$timed" 60 "${run[@]}" "$suite/venv/bin/python" -c 'from mpi4py import MPI
 if MPI.COMM_WORLD.rank == 0: print(MPI.COMM_WORLD.size, MPI.Get_library_version())')
     [[ $ran == 2\ *anympi* && $ran == *"$release"* ]] || fail "$backend did not run on 2 ranks: $ran"
     launch "$ours" "${run[@]}"

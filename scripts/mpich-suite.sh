@@ -2,7 +2,7 @@
 # Runs MPICH's own test suite through each front, and natively where a program fails. It takes about
 # 2 hours on 2 cores, and goes on where it was stopped, for as long as the front is the same.
 #
-#   scripts/mpich-suite.sh [--fortran] [--every N] [--only PATTERN] [--retry] [BUILDER:BACKEND...]
+#   scripts/mpich-suite.sh [--fortran] [--every N] [--only PATTERN] [BUILDER:BACKEND...]
 set -euo pipefail
 # shellcheck source=scripts/common.sh
 source "$(dirname "$0")/common.sh"

@@ -13,13 +13,13 @@ from collections import Counter
 from dataclasses import replace
 from pathlib import Path
 
-from harness import ROOT, backend
+from harness import ROOT, TIMED, backend
+from mpich_outcome import ABORTED, NOT_BUILT, PASSED, TIMED_OUT, kind_of, outcome
 from mpich_testlist import Test, listed
 
 KNOWN_FAILURES = ROOT / "tests/mpich_suite_failures.txt"
 PAIRS = ["standard:mpich4", "standard:openmpi4", "standard:openmpi5"]
 PAIRS += ["mpich4:openmpi4", "openmpi4:mpich4"]
-HANGS_AT_END = "reported no errors and did not end"
 
 
 def front_for(builder: str) -> str:
@@ -78,20 +78,12 @@ class Suite:
     def launch(self, test: Test, builder: str, name: str, natively: bool) -> str:
         facts, program = backend(name), self.folder / builder / test.name
         if not program.exists():
-            return "not built"
+            return NOT_BUILT
         command = [facts["mpiexec"], "-n", str(test.ranks)]
         if not natively:
             command = [str(self.prefix / "bin/anympi"), "run", "-n", str(test.ranks)]
             command += ["--mpi", facts["library"], "--abi", front_for(builder)]
-        command = [
-            "timeout",
-            "-k",
-            "3",
-            str(test.seconds),
-            *command,
-            f"./{program.name}",
-            *test.arguments,
-        ]
+        command = [TIMED, str(test.seconds), *command, f"./{program.name}", *test.arguments]
         variables = test.variables | {"PATH": f"{os.environ['PATH']}:."}
         preloads = {"YIELDING": name == "mpich4", "WORLD_HANDLER": test.shares_handler}
         variables["LD_PRELOAD"] = ":".join(os.environ[it] for it in preloads if preloads[it])
@@ -116,54 +108,56 @@ class Suite:
                 env=os.environ | variables,
             )
             output.seek(0)
-            text = output.read(20000)
-        is_content = "no errors" in text.lower()
-        is_clean = is_content and "errors" not in text.lower().replace("no errors", "")
-        if status in (124, 137):
-            return HANGS_AT_END if is_clean else "timed out"
-        if (status != 0 or is_content) if test.must_abort else (status == 0 and is_clean):
-            return "passed"
-        return f"status {status}: {' '.join(text.split())[:300]}"
+            text = output.read(200_000)
+        return outcome(test, status, text)
 
-    def result(self, test: Test, builder: str, name: str, retry: bool = False) -> str:
-        key = f"{builder}:{name} {test.name}{' with a shared handler' * test.shares_handler}"
+    def result(self, test: Test, builder: str, name: str) -> str:
+        key = f"{builder}:{name} {test.name} in {test.seconds} s"
+        key += " with a shared handler" * test.shares_handler
         key += f" through {self.builds[front_for(builder)]}" * (builder != name)
-        # Our failure may be chance, and so may the native pass that makes it unexpected.
-        is_in_doubt = (self.results.get(key) == "passed") == (builder == name)
-        if key not in self.results or (retry and is_in_doubt):
+        if key not in self.results:
             self.build(builder, [test])
             self.results[key] = self.launch(test, builder, name, natively=builder == name)
             with self.log.open("a") as log:
                 print(json.dumps([key, self.results[key]]), file=log)
         return self.results[key]
 
+    def natively(self, test: Test, name: str, ours: str) -> str:
+        """The kind of outcome. A slow run gets longer, where that could excuse ours."""
+        found = self.result(test, name, name)
+        if found == TIMED_OUT != ours:
+            found = self.result(replace(test, seconds=5 * test.seconds), name, name)
+        return kind_of(found)
 
-def verdict(suite: Suite, test: Test, pair: str, retry: bool) -> str:
+
+def verdict(suite: Suite, test: Test, pair: str) -> str:
     builder, name = pair.split(":")
-    result = suite.result(test, builder, name, retry)
+    result = suite.result(test, builder, name)
     entries = (line.split(maxsplit=2) for line in KNOWN_FAILURES.read_text().splitlines())
     is_known = any(
         fnmatch.fnmatch(test.name, entry[0]) and fnmatch.fnmatch(pair, entry[1])
         for entry in entries
     )
-    if result == "passed":
-        return "UNEXPECTED pass" if is_known else "passed"
-    if result == "not built" and builder != "standard":
+    if result == PASSED:
+        return "UNEXPECTED pass" if is_known else result
+    if result == NOT_BUILT and builder != "standard":
         return "needs more than its vendor has"
     # A program may also rely on the vendor that it was built for. One that a backend cannot build
     # tests a fill-in, and so has no excuse. Nor is it one that Debian's MPICH cannot spawn.
     is_unable = builder == "mpich4" and "spawn/" in test.name
     oracles = [name] if builder == "standard" or is_unable else [name, builder]
-    excuses = {suite.result(test, oracle, oracle, retry) for oracle in oracles} - {"passed"}
-    if result == HANGS_AT_END and result in excuses:
-        return f"{result}, as natively"
-    if excuses - {"not built", HANGS_AT_END} or result in excuses:
-        return "times out natively" if excuses == {"timed out"} else "fails natively"
-    if builder == "standard" and result.startswith("status") and not is_known:
-        result = suite.result(replace(test, shares_handler=True), builder, name, retry)
-        if result == "passed":
-            return "passed with MPI_COMM_WORLD's handler on MPI_COMM_SELF"
-    return "known failure" if is_known else f"UNEXPECTED failure: {result}"
+    native = {suite.natively(test, oracle, result) for oracle in oracles}
+    if kind_of(result) in native - {TIMED_OUT}:
+        return f"{kind_of(result)}, as natively"
+    if TIMED_OUT in native:
+        return "not tested, since it times out natively"
+    may_need_handler = builder == "standard" and kind_of(result) == ABORTED and not is_known
+    if (
+        may_need_handler
+        and suite.result(replace(test, shares_handler=True), builder, name) == PASSED
+    ):
+        return "passed with MPI_COMM_WORLD's handler on MPI_COMM_SELF"
+    return "known failure" if is_known else f"UNEXPECTED failure: natively {native}, and {result}"
 
 
 def main() -> int:
@@ -173,7 +167,6 @@ def main() -> int:
     parser.add_argument("--fortran", action="store_true", help="run the Fortran programs")
     parser.add_argument("--every", type=int, default=1, help="run a sample")
     parser.add_argument("--only", default="", help="a regular expression for the names to run")
-    parser.add_argument("--retry", action="store_true", help="run the unexpected failures again")
     parser.add_argument("pairs", nargs="*", metavar="BUILDER:BACKEND")
     options = parser.parse_args()
     suite, has_surprise = Suite(options.suite, options.prefix), False
@@ -188,9 +181,7 @@ def main() -> int:
         suite.build(builder, tests)
         counts: Counter[str] = Counter()
         for position, test in enumerate(tests, 1):
-            found = verdict(suite, test, pair, retry=False)
-            if options.retry and found.startswith("UNEXPECTED failure"):
-                found = verdict(suite, test, pair, retry=True)
+            found = verdict(suite, test, pair)
             counts[found.split(":")[0]] += 1
             print(f"[{position}/{len(tests)}] {pair} {test.name}: {found}", flush=True)
         print(f"{pair}: {dict(counts)}", flush=True)

@@ -6,7 +6,7 @@ import sys
 from collections import defaultdict
 from pathlib import Path
 
-from harness import ROOT, backend
+from harness import ROOT, TIMED, backend
 
 PREFIX, WORK = map(Path, sys.argv[1:])
 # By the column's title: the front, the build of the programs, and the backend.
@@ -43,7 +43,7 @@ Samples = dict[str, list[float]]
 def launch(name: str, front: str | None, *command: str | Path) -> str:
     setting = [f"LD_LIBRARY_PATH={PREFIX}/lib/anympi/{front}"] if front else []
     launcher = [backend(name)["mpiexec"], "--bind-to", "core", "-n", "2", "env", *setting]
-    return subprocess.check_output(["timeout", "600", *launcher, *command], text=True)
+    return subprocess.check_output([TIMED, "600", *launcher, *command], text=True)
 
 
 def rounds(front: str | None, name: str, builds: list[str], *job: str) -> list[list[float]]:

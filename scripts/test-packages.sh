@@ -15,7 +15,7 @@ for builder in mpich4 openmpi4; do compile_for $builder "$root/examples/ring.c" 
 # prints PATTERN COMMAND...
 prints() {
     local output
-    output=$(timeout 120 "${@:2}") || fail "${*:2} failed"
+    output=$("$timed" 120 "${@:2}") || fail "${*:2} failed"
     [[ $output == "2 ranks, sum 3, on "*$1* ]] || fail "${*:2} printed: $output"
     echo "$output"
 }

@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # The linters, the tests on all six core backends, the instruction budgets, and samples of the outside
-# suites. It installs what it needs, with apt (as root or through sudo) and pip.
+# suites. It installs what it needs, with apt and pip. That takes Debian 12, and root or sudo. Any other
+# Linux with cargo, compilers and pip runs what PyPI's backends allow, except in CI.
 set -euo pipefail
 # shellcheck source=scripts/common.sh
 source "$(dirname "$0")/common.sh"
@@ -11,24 +12,34 @@ step() {
     "$@"
 }
 
-debian_packages bubblewrap cmake default-jre-headless g++ gdb gfortran iproute2 libc6-i386 libclang-dev \
-    libjemalloc2 make patchelf pkg-config python3-dev python3-venv shellcheck valgrind
+is_complete=true features=()
+if ! has_debian_packages; then
+    [[ -z ${CI-} ]] || fail "CI leaves out nothing, so it needs Debian 12, and root or sudo"
+    is_complete=false features=(--features anympi-tests/pypi-only) core_backends=("${pypi_backends[@]}")
+fi
+
+! $is_complete || debian_packages bubblewrap default-jre-headless g++ gdb gfortran iproute2 libc6-i386 \
+    libclang-dev libjemalloc2 make pkg-config python3-dev python3-venv valgrind
 for backend in "${core_backends[@]}"; do use_backend "$backend"; done
 python_tools
+PATH=$PATH:$tools
 
 step cargo fmt --all --check
 step rustfmt --check --edition 2024 examples/rsmpi/src/main.rs
 step cargo clippy --quiet --locked --workspace --all-targets -- -D warnings
-step shellcheck -x .ci/run scripts/*.sh scripts/wrappers/*.sh
+step "$tools/shellcheck" -x .ci/run scripts/*.sh scripts/wrappers/*.sh
 step "$tools/ruff" check --no-cache
 step "$tools/ruff" format --check --no-cache
 step "$tools/mypy" --cache-dir "$target/mypy"
 
 step install_anympi
 export TEST_PREFIX=$anympi
-step cargo test --locked --workspace --no-fail-fast
-step scripts/instructions.sh --fortran mpich4 openmpi4
+step cargo test --locked --workspace --no-fail-fast "${features[@]}"
 step scripts/demo.sh
+$is_complete || exec echo "The tests on ${core_backends[*]} have passed. Without Debian 12 and root, these were left out:
+Debian's MPICH 4.0 and Open MPI 4.1, the tests that are marked as ignored above, the instruction budgets,
+mpi4py's suite and MPICH's."
+step scripts/instructions.sh --fortran mpich4 openmpi4
 step scripts/mpi4py.sh mpich5 openmpi4
 step scripts/mpich-suite.sh --every 13 --only '^(attr|coll|comm|datatype|group|info|pt2pt|topo)/' standard:openmpi5
 step echo "all tests have passed"

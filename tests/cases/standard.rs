@@ -5,7 +5,7 @@ use anympi_backends::Quirks;
 use anympi_backends::elf::Elf;
 use anympi_generator::emit;
 use anympi_generator::function::Direction;
-use anympi_tests::{CORE, Job, backend, root};
+use anympi_tests::{Job, backend, core_names, root};
 
 #[test]
 fn every_function_has_the_forum_s_parameters() {
@@ -75,7 +75,8 @@ fn the_spec_has_the_662_functions_of_the_standard_abi() {
 #[test]
 fn the_coverage_page_is_current() {
     let spec = spec();
-    let exports = CORE.map(|name| {
+    let names = core_names();
+    let exports = names.split_whitespace().map(|name| {
         let library = Elf::open(&backend(name).path("library")).unwrap();
         let release = anympi_backends::release_in(backend(name).fact("release"));
         let quirks = Quirks::of(library.vendor(), release, |name| library.has_export(name));
@@ -83,7 +84,8 @@ fn the_coverage_page_is_current() {
         let works = |name: &String| quirks.unusable().all(|unusable| unusable != name);
         (name, exports.filter(|name| name.starts_with("MPI_")).filter(works).collect())
     });
-    let (page, file) = (emit::coverage(&spec, &exports), root().join("docs/coverage.md"));
+    let (page, file) =
+        (emit::coverage(&spec, &Vec::from_iter(exports)), root().join("docs/coverage.md"));
     if std::env::var_os("UPDATE_DOCS").is_some() {
         std::fs::write(&file, &page).unwrap();
     }

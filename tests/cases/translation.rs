@@ -1,7 +1,7 @@
 //! The C programs, through every front on every backend.
 
 use crate::{BUILDERS, on_each_backend};
-use anympi_tests::{Backend, Job, backend, program};
+use anympi_tests::{Backend, backend, program};
 
 /// Cases that a backend fails natively, with the reason. `the_excuses_hold_natively` is the evidence.
 const EXCUSES: &[(&[&str], &str, &str)] = &[
@@ -32,7 +32,7 @@ const MENDED: &[(&[&str], &str)] = &[
     (&["mpich5-abi"], "arguments_that_only_the_root_gives_may_be_garbage"),
 ];
 
-fn excused(backend: &Backend) -> impl Iterator<Item = &'static str> {
+pub fn excused(backend: &Backend) -> impl Iterator<Item = &'static str> {
     EXCUSES.iter().filter(|excuse| excuse.0.contains(&backend.name.as_str())).map(|excuse| excuse.1)
 }
 
@@ -68,13 +68,13 @@ fn the_excuses_hold_natively() {
         let mended = MENDED.iter().filter(|fault| fault.0.contains(&backend.name.as_str()));
         for case in excused(backend).chain(mended.map(|fault| fault.1)) {
             // Some hang there.
-            let job = Job::new("timeout").args(["-k", "1", "--preserve-status", "4"]).for_mpi();
-            let job = job.arg(backend.path("mpiexec")).args(["-n", "2"]);
+            let job = backend.launcher().within(4);
             // MVAPICH's crash comes with the next window.
             let next = case
                 .contains("speaks")
                 .then_some("window_attributes_and_assertions_are_the_callers");
-            let outcome = job.arg(program(&backend.name, "suite")).arg(case).args(next).run();
+            let outcome =
+                job.arg(program(&backend.name, "suite")).arg(case).args(next).run_or_hang();
             let has_failed = outcome.output.contains(case)
                 && (outcome.code != Some(0) || !outcome.output.contains("ran on"));
             assert!(has_failed, "{case} needs no excuse: {outcome}");

@@ -3,7 +3,14 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
-pub const CORE: [&str; 6] = ["mpich4", "openmpi4", "mpich5", "openmpi5", "intel", "mpich5-abi"];
+fn script() -> Job {
+    Job::new(root().join("scripts/backend.sh"))
+}
+
+/// The names of the core backends that this machine can have.
+pub fn core_names() -> String {
+    script().arg(if cfg!(feature = "pypi-only") { "--pypi" } else { "--core" }).succeeds().output
+}
 
 /// What `scripts/backend.sh` says of one real MPI library.
 pub struct Backend {
@@ -11,11 +18,13 @@ pub struct Backend {
     facts: BTreeMap<String, String>,
 }
 
+/// Where Debian's backends cannot be had, PyPI's of the same family stand in.
 pub fn backend(name: &str) -> &'static Backend {
+    let name = &*if cfg!(feature = "pypi-only") { name.replace('4', "5") } else { name.into() };
     static KNOWN: Mutex<BTreeMap<String, &Backend>> = Mutex::new(BTreeMap::new());
     let mut known = KNOWN.lock().unwrap_or_else(PoisonError::into_inner);
     known.entry(name.into()).or_insert_with(|| {
-        let said = Job::new(root().join("scripts/backend.sh")).arg(name).within(1200).succeeds();
+        let said = script().arg(name).within(1200).succeeds();
         let facts = said.output.lines().filter_map(|line| line.split_once('='));
         let facts = facts.map(|(key, value)| (key.into(), value.into())).collect();
         Box::leak(Box::new(Backend { name: name.into(), facts }))
@@ -24,7 +33,7 @@ pub fn backend(name: &str) -> &'static Backend {
 
 /// Those that `TEST_BACKENDS` names, or the core backends.
 pub fn backends() -> Vec<&'static Backend> {
-    let names = std::env::var("TEST_BACKENDS").unwrap_or(CORE.join(" "));
+    let names = std::env::var("TEST_BACKENDS").unwrap_or_else(|_| core_names());
     let all: Vec<_> = names.split_whitespace().map(backend).collect();
     assert!(!all.is_empty(), "TEST_BACKENDS names no backend");
     all

@@ -52,7 +52,7 @@ impl Job {
     }
 
     pub(crate) fn with_mpi_variables(mut self) -> Self {
-        self.command.envs(crate::backend("mpich4").variables());
+        self.command.envs(crate::backend("mpich5").variables());
         self
     }
 
@@ -62,26 +62,30 @@ impl Job {
     }
 
     pub fn run(self) -> Outcome {
+        let outcome = self.run_or_hang();
+        assert_ne!(outcome.code, Some(124), "timed out: {outcome}");
+        outcome
+    }
+
+    pub fn run_or_hang(self) -> Outcome {
         static CORES: Mutex<()> = Mutex::new(());
         let _turn = self.is_exclusive.then(|| CORES.lock().unwrap_or_else(PoisonError::into_inner));
         let (folder, mut input) = (tempfile::tempdir().unwrap(), tempfile::tempfile().unwrap());
         input.write_all(self.input.as_bytes()).and_then(|()| input.rewind()).unwrap();
-        let mut timed = Command::new("/usr/bin/timeout");
-        timed.args(["-k", "5", &self.seconds.to_string()]).arg(self.command.get_program());
+        let mut timed = Command::new(crate::root().join("scripts/timed.sh"));
+        timed.arg(self.seconds.to_string()).arg(self.command.get_program());
         timed.args(self.command.get_args()).current_dir(&folder).stdin(input);
         // Cargo sets the first, and the user may have set the second.
         timed.env_remove("LD_LIBRARY_PATH").env_remove("ANYMPI_BACKEND");
         timed.envs(self.command.get_envs().filter_map(|(name, value)| Some((name, value?))));
         let ended = timed.output().unwrap();
         let words = std::iter::once(self.command.get_program()).chain(self.command.get_args());
-        let outcome = Outcome {
+        Outcome {
             command: Vec::from_iter(words.map(|word| word.to_string_lossy())).join(" "),
             code: ended.status.code(),
             output: String::from_utf8_lossy(&ended.stdout).into(),
             errors: String::from_utf8_lossy(&ended.stderr).into(),
-        };
-        assert_ne!(outcome.code, Some(124), "timed out: {outcome}");
-        outcome
+        }
     }
 
     #[track_caller]

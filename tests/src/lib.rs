@@ -4,7 +4,7 @@ mod backend;
 mod job;
 mod program;
 
-pub use backend::{Backend, CORE, backend, backends};
+pub use backend::{Backend, backend, backends, core_names};
 pub use job::{Job, Outcome};
 pub use program::{compile, patched, program};
 

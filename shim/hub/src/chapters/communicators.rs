@@ -154,6 +154,7 @@ fn tag_for(text: &CStr, tags: Range<c_int>) -> Tag {
 }
 
 fn from_group(group: Group, tag: &CStr) -> Result<Comm> {
+    require(group != MPI_GROUP_NULL, MPI_ERR_GROUP, "the group is null")?;
     let (world, tag) = (hidden::world()?, tag_for(tag, hidden::GROUP_TAGS));
     // MPICH 3.4 crashes unless the communicator has been asked for its group.
     let _group = Members::local(world)?;

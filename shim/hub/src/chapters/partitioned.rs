@@ -43,6 +43,8 @@ impl Transfer {
         let count =
             total.ok_or_else(|| Error::new(MPI_ERR_COUNT, "a count is negative or too large"))?;
         hidden::world()?;
+        let is_null = data.is_null() && count > 0 && datatype.is_predefined();
+        require(!is_null, MPI_ERR_BUFFER, "the buffer is a null pointer")?;
         if envelope.1.0 < 0 {
             return Err(Error::new(MPI_ERR_TAG, "the tag is negative or a wildcard"));
         }

@@ -216,6 +216,7 @@ pub fn t_category_get_num_events(category: c_int, count: &mut c_int) -> Result {
     raised(if (0..categories).contains(&category) { MPI_SUCCESS } else { MPI_T_ERR_INVALID_INDEX })
 }
 
-pub fn t_category_get_events(category: c_int, _: c_int, _: *mut c_int) -> Result {
+pub fn t_category_get_events(category: c_int, length: c_int, _: *mut c_int) -> Result {
+    require(length >= 0, MPI_T_ERR_INVALID, "the length is negative")?;
     t_category_get_num_events(category, &mut 0)
 }
