@@ -74,7 +74,8 @@ other_debian() {
 wheels() {
     local prefix=$1
     shift
-    PIP_ROOT_USER_ACTION=ignore python3 -m pip install -q --disable-pip-version-check \
+    # Debian's own pip would put them under PREFIX/local.
+    DEB_PYTHON_INSTALL_LAYOUT=deb PIP_ROOT_USER_ACTION=ignore python3 -m pip install -q --disable-pip-version-check \
         --no-warn-script-location --no-deps --ignore-installed --prefix "$prefix" "$@"
 }
 
