@@ -23,6 +23,8 @@ fi
 for backend in "${core_backends[@]}"; do use_backend "$backend"; done
 python_tools
 PATH=$PATH:$tools
+# Some tests take whichever MPI the machine has.
+$is_complete || PATH=$PATH:$outside/mpich5/bin
 
 step cargo fmt --all --check
 step rustfmt --check --edition 2024 examples/rsmpi/src/main.rs

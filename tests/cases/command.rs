@@ -8,6 +8,7 @@ fn json(job: Job) -> Value {
 }
 
 #[test]
+#[cfg_attr(feature = "pypi-only", ignore = "needs Debian's packages")]
 fn list_shows_what_is_there_and_survives_a_broken_library() {
     let broken = tempfile::tempdir().unwrap();
     std::fs::create_dir(broken.path().join("lib")).unwrap();
@@ -32,6 +33,7 @@ fn list_shows_what_is_there_and_survives_a_broken_library() {
 }
 
 #[test]
+#[cfg_attr(feature = "pypi-only", ignore = "needs Debian's packages")]
 fn inspect_tells_what_a_program_needs() {
     let inspect = |source| {
         json(
@@ -72,6 +74,7 @@ fn doctor_passes_each_front_and_explains_a_failure() {
 }
 
 #[test]
+#[cfg_attr(feature = "pypi-only", ignore = "needs Debian's packages")]
 fn env_keeps_the_users_text_as_text() {
     let folder = tempfile::tempdir().unwrap();
     let (odd, mpich) = (folder.path().join("it's $(false) \"x\".so"), backend("mpich4"));

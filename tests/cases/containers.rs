@@ -9,6 +9,7 @@ const FILL: &str = r#"mkdir -p "$0/lib64" "$0/lib/x86_64-linux-gnu" "$0/opt"
         "$0/lib/x86_64-linux-gnu""#;
 
 #[test]
+#[cfg_attr(feature = "pypi-only", ignore = "needs Debian's packages")]
 fn the_host_s_mpi_is_bound_in() {
     for (builder, name) in
         [("openmpi4", "mpich5"), ("mpich4", "openmpi5"), ("standard", "mpich5-abi")]

@@ -29,6 +29,7 @@ fn what_cannot_run_directly_is_refused() {
 }
 
 #[test]
+#[cfg_attr(feature = "pypi-only", ignore = "needs Debian's packages")]
 fn a_program_that_needs_the_backend_s_extension_gets_the_backend() {
     let (mpich, extension) = (backend("mpich5"), importer());
     mpich.run("", "env").arg(&extension).passes_natively_on(mpich);
@@ -43,6 +44,7 @@ fn a_program_that_needs_the_backend_s_extension_gets_the_backend() {
 }
 
 #[test]
+#[cfg_attr(feature = "pypi-only", ignore = "needs Debian's packages")]
 fn a_program_that_also_needs_a_fill_in_keeps_its_front() {
     let newer = compile("mpich5", "extension.c", "newer", &["-DNEWER", "-Wl,-z,now"]);
     backend("mpich4").run("", newer).passes_on(backend("mpich4"));

@@ -248,11 +248,13 @@ fn is_excused(builder: &str, case: &str) -> bool {
 }
 
 #[test]
+#[cfg_attr(feature = "pypi-only", ignore = "needs Debian's packages")]
 fn on_mpich() {
     errors_stay_errors("mpich4", "openmpi4", "mpich5");
 }
 
 #[test]
+#[cfg_attr(feature = "pypi-only", ignore = "needs Debian's packages")]
 fn on_open_mpi() {
     errors_stay_errors("openmpi4", "mpich4", "openmpi4");
 }

@@ -30,17 +30,20 @@ fn built_by_us() {
 }
 
 #[test]
+#[cfg_attr(feature = "pypi-only", ignore = "needs Debian's packages")]
 fn built_for_mpich() {
     passes_everywhere("mpich4");
 }
 
 #[test]
+#[cfg_attr(feature = "pypi-only", ignore = "needs Debian's packages")]
 fn built_for_open_mpi() {
     passes_everywhere("openmpi4");
 }
 
 /// MPICH 4.0's own `mpi_f08` counts `MPI_Waitany`'s index from 0, and so is no oracle.
 #[test]
+#[cfg_attr(feature = "pypi-only", ignore = "needs Debian's packages")]
 fn the_program_is_right_by_the_vendors() {
     for (name, bindings) in [("openmpi4", &BINDINGS[..]), ("mpich4", &BINDINGS[..2])] {
         for binding in bindings {
@@ -50,6 +53,7 @@ fn the_program_is_right_by_the_vendors() {
 }
 
 #[test]
+#[cfg_attr(feature = "pypi-only", ignore = "needs Debian's packages")]
 fn a_direct_run_takes_the_backend_s_own_binding() {
     let program = build("mpich4", "MPIFH");
     backend("intel").run("--direct", &program).passes_natively_on(backend("intel"));

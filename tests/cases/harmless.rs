@@ -20,6 +20,7 @@ fn with_tls(model: &str) -> PathBuf {
 }
 
 #[test]
+#[cfg_attr(feature = "pypi-only", ignore = "needs Debian's packages")]
 fn programs_without_mpi() {
     is_unchanged(&[bystander("small-stack", &[])]);
     is_unchanged(&[
@@ -45,6 +46,7 @@ fn libraries_with_much_static_tls() {
 }
 
 #[test]
+#[cfg_attr(feature = "pypi-only", ignore = "needs Debian's packages")]
 fn ranks_with_a_sanitizer_or_another_allocator() {
     let openmpi = backend("openmpi4");
     for sanitizer in ["address", "leak", "thread", "undefined"] {
@@ -60,6 +62,7 @@ fn ranks_with_a_sanitizer_or_another_allocator() {
 }
 
 #[test]
+#[cfg_attr(feature = "pypi-only", ignore = "needs Debian's packages")]
 fn ranks_under_valgrind_and_gdb() {
     let (openmpi, hello) = (backend("openmpi4"), program("mpich4", "hello.c"));
     openmpi.run("", "valgrind").args(["-q", "--tool=none"]).arg(&hello).passes_on(openmpi);
@@ -82,6 +85,7 @@ fn ranks_under_valgrind_and_gdb() {
 }
 
 #[test]
+#[cfg_attr(feature = "pypi-only", ignore = "needs Debian's packages")]
 fn the_vendors_own_tools() {
     let tools = [
         ("openmpi4", "ompi_info"),
@@ -103,6 +107,7 @@ fn old_loader() -> PathBuf {
 }
 
 #[test]
+#[cfg_attr(feature = "pypi-only", ignore = "needs Debian's packages")]
 fn calls_are_no_slower_on_an_old_glibc() {
     let loader = old_loader();
     let callee = bystander("callee.so", &["-shared", "-fPIC", "-DOTHER_MPI"]);

@@ -64,6 +64,7 @@ fn assert_only_known(backend: &Backend, mut differences: Vec<(String, String)>) 
 }
 
 #[test]
+#[cfg_attr(feature = "pypi-only", ignore = "needs Debian's packages")]
 fn signatures_are_the_vendors() {
     let spec = spec();
     let removed = spec

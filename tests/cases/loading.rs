@@ -29,6 +29,7 @@ fn a_vendor_is_chosen_by_name_in_any_case() {
 }
 
 #[test]
+#[cfg_attr(feature = "pypi-only", ignore = "needs Debian's packages")]
 fn a_preloaded_allocator_is_left_alone() {
     on_each_backend(|backend| {
         let job = backend.launcher().args(["env", "LD_PRELOAD=libjemalloc.so.2"]);
@@ -75,6 +76,7 @@ fn the_program_s_other_libraries_start_and_go_as_usual() {
 }
 
 #[test]
+#[cfg_attr(feature = "pypi-only", ignore = "needs Debian's packages")]
 fn a_program_may_link_the_library_that_opens_open_mpi_s_plugins() {
     let options = ["-Wl,--no-as-needed", "-lopen-rte", "-lopen-pal"];
     let (openmpi, hello) =
@@ -83,6 +85,7 @@ fn a_program_may_link_the_library_that_opens_open_mpi_s_plugins() {
 }
 
 #[test]
+#[cfg_attr(feature = "pypi-only", ignore = "needs Debian's packages")]
 fn a_bare_file_name_is_looked_up_past_our_fronts() {
     let (mpich, hello) = (backend("mpich4"), program("openmpi4", "hello.c"));
     let fronts = ["mpich", "openmpi"].map(|front| installed("lib/anympi").join(front));
@@ -129,6 +132,7 @@ fn a_rank_s_own_child_is_a_world_of_one() {
 }
 
 #[test]
+#[cfg_attr(feature = "pypi-only", ignore = "needs Debian's packages")]
 fn intel_mpi_and_its_child_work_under_a_pmix_launcher() {
     let (intel, process) = (backend("intel"), program("standard", "process.c"));
     let child = format!("'{}' nothing >&2", process.display());
@@ -145,6 +149,7 @@ fn our_program_runs_on_mpich_s_own_standard_library() {
 }
 
 #[test]
+#[cfg_attr(feature = "pypi-only", ignore = "needs Debian's packages")]
 fn an_installation_can_be_moved_to_a_path_with_a_space() {
     let folder = tempfile::tempdir().unwrap();
     let (moved, ring) = (folder.path().join("my tools"), folder.path().join("ring"));
@@ -173,6 +178,7 @@ fn an_installation_can_be_moved_to_a_path_with_a_space() {
 }
 
 #[test]
+#[cfg_attr(feature = "pypi-only", ignore = "needs Debian's packages")]
 fn cray_mpich_is_known_by_what_it_says_and_gets_its_transport_first() {
     let mpich = backend("mpich4");
     let transport = crate::bad_input::mock("TRANSPORT", &[]);

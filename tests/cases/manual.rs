@@ -18,6 +18,7 @@ fn run(script: &str) -> String {
 }
 
 #[test]
+#[cfg_attr(feature = "pypi-only", ignore = "needs Debian's packages")]
 fn swapping() {
     let output = run(&format!("cp \"$APP\" app\n{}", shell_blocks("swapping.md")));
     let swaps = output
@@ -27,6 +28,7 @@ fn swapping() {
 }
 
 #[test]
+#[cfg_attr(feature = "pypi-only", ignore = "needs Debian's packages")]
 fn bindings() {
     let output =
         run(&(shell_blocks("bindings.md")

@@ -32,6 +32,7 @@ fn requests_and_reduction_functions_have_no_ceiling() {
 }
 
 #[test]
+#[cfg_attr(feature = "pypi-only", ignore = "needs Debian's packages")]
 fn valgrind_finds_nothing_of_ours() {
     for (builder, name) in ROUTES {
         let front = if builder == "standard" { builder } else { backend(builder).fact("family") };

@@ -79,6 +79,7 @@ fn plain_libmpi_else_means_the_file_that_the_program_would_get() {
 }
 
 #[test]
+#[cfg_attr(feature = "pypi-only", ignore = "needs Debian's packages")]
 fn what_libtool_adds_may_be_absent_or_of_another_release() {
     let (before, after) = (["-Wl,--no-as-needed", "-lopen-rte", "-lopen-pal"], "libopen-pal.so.39");
     let present = compile("openmpi4", "hello.c", "hello-libtool", &before);

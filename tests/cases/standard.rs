@@ -73,6 +73,7 @@ fn the_spec_has_the_662_functions_of_the_standard_abi() {
 }
 
 #[test]
+#[cfg_attr(feature = "pypi-only", ignore = "needs Debian's packages")]
 fn the_coverage_page_is_current() {
     let spec = spec();
     let names = core_names();

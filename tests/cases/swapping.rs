@@ -19,6 +19,7 @@ fn the_library_path_alone_works_over_every_family() {
 }
 
 #[test]
+#[cfg_attr(feature = "pypi-only", ignore = "needs Debian's packages")]
 fn a_preload_alone_works_over_every_family() {
     on_each_backend(|backend| {
         for (builder, file) in
@@ -60,6 +61,7 @@ fn the_functions_that_mpi_3_removed_work() {
 }
 
 #[test]
+#[cfg_attr(feature = "pypi-only", ignore = "needs Debian's packages")]
 fn each_front_presents_its_own_vendor() {
     for (builder, name, start) in [
         ("mpich4", "openmpi4", "MPICH Version:"),
@@ -72,6 +74,7 @@ fn each_front_presents_its_own_vendor() {
 }
 
 #[test]
+#[cfg_attr(feature = "pypi-only", ignore = "needs Debian's packages")]
 fn arguments_input_and_status_pass_through() {
     let words = ["a b", "", ":", "--mca", "-n", "$HOME"];
     for (builder, name) in [("mpich4", "openmpi4"), ("openmpi4", "mpich4")] {

@@ -120,6 +120,7 @@ fn sessions_outlast_the_world_model() {
 }
 
 #[test]
+#[cfg_attr(feature = "pypi-only", ignore = "needs Debian's packages")]
 fn the_first_session_takes_a_handler_of_the_program_s() {
     passes_on_every_front("sessions.c", &["handler"]);
     passes_on_every_front("sessions.c", &["world", "handler"]);

@@ -84,6 +84,7 @@ fn open_mpi_s_launcher_by_its_full_path() {
 }
 
 #[test]
+#[cfg_attr(feature = "pypi-only", ignore = "needs Debian's packages")]
 fn a_real_mpi_that_gets_in_stops_the_process() {
     let (mpich, openmpi) = (backend("mpich4"), backend("openmpi4"));
     let folder = tempfile::tempdir().unwrap();
