@@ -35,6 +35,16 @@ pub fn refuse_running_abis(ours: Family) -> Result<(), Error> {
     if real.is_empty() { Ok(()) } else { refuse_other_abis(ours) }
 }
 
+/// Whether the executable itself calls a function, in C or in Fortran. Bindings import all there is.
+pub fn program_imports(lowercase: &str) -> bool {
+    let is_named =
+        |name: &std::ffi::CStr| name.to_string_lossy().to_lowercase().contains(lowercase);
+    let calls = |image: &Image| {
+        image.file().is_empty() && image.tables().imports().any(|it| is_named(it.name()))
+    };
+    !Image::select(|image| calls(&image).then_some(())).is_empty()
+}
+
 static BEFORE_OPENING: OnceLock<fn()> = OnceLock::new();
 
 /// Has `before_opening` run whenever one of the libraries that the program has now calls `dlopen`.

@@ -11,6 +11,7 @@ mod dynamic;
 mod erroneous;
 mod exports;
 mod extensions;
+mod fill_ins;
 mod fortran;
 mod harmless;
 mod headers;

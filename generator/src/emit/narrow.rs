@@ -32,9 +32,11 @@ pub fn body(spec: &Spec, function: &Function) -> TokenStream {
         }
     }
     let Steps { before, rebind, mut after, lasting } = steps;
-    if let Some(request) = function.new_request().filter(|_| !lasting.is_empty()) {
-        let request = ident(&request.name);
-        after.extend(quote!(*#request = keep_with(*#request, #persistent, (#(#lasting,)*));));
+    match function.new_request().filter(|_| !lasting.is_empty()).map(|it| ident(&it.name)) {
+        Some(new) => {
+            after.extend(quote!(*#new = blocks::keep_with(*#new, #persistent, [#(#lasting),*]);))
+        }
+        None => after.extend(quote!(#(#lasting.copy_out()?;)*)),
     }
     quote!(#callee #before #rebind #call?; #after Ok(()))
 }
@@ -91,21 +93,29 @@ fn array(function: &Function, counts: &Param, steps: &mut Steps) {
     let datatype = counts.of.as_deref().and_then(|name| function.param(name));
 
     let unit = match datatype.map(|param| (param.is_array(), ident(&param.name))) {
-        None => quote!(large_counts::Unit::Fixed),
+        None => quote!(blocks::Unit::Fixed),
         Some((false, datatype)) => {
             steps.rebind.extend(quote!(let #datatype = #blocks.datatype().unwrap_or(#datatype);));
-            quote!(large_counts::Unit::Common(#datatype))
+            quote!(blocks::Unit::Common(#datatype))
         }
         Some((true, datatypes)) => {
             steps
                 .rebind
                 .extend(quote!(let #datatypes = #blocks.datatypes().unwrap_or(#datatypes);));
-            quote!(large_counts::Unit::Each(#datatypes))
+            quote!(blocks::Unit::Each(#datatypes))
         }
     };
+    let earlier = function.params.iter().take_while(|param| param.name != counts.name);
+    let buffer = earlier.filter(|param| param.is("collective_buffer")).last();
+    let buffer = buffer.expect("counts follow their buffer");
+    let (is_output, lasts) = (buffer.direction != Direction::In, function.new_request().is_some());
+    let buffer = ident(&buffer.name);
     steps.before.extend(quote! {
-        let #blocks = large_counts::Blocks::narrow(#name, #given_displacements, #unit, #length, #significant)?;
+        let arrays = if #significant { Some((#name, #given_displacements, #length)) } else { None };
+        let mut #blocks = blocks::Blocks::default();
+        #blocks.narrow((#buffer, #is_output), arrays, #unit, #lasts)?;
     });
+    steps.rebind.extend(quote!(let #buffer = #blocks.buffer;));
     steps.rebind.extend(quote!(let #name = #blocks.counts();));
     steps.rebind.extend(displacements.map(|name| quote!(let #name = #blocks.displacements();)));
     steps.lasting.push(quote!(#blocks));

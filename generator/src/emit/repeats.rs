@@ -1,7 +1,7 @@
 //! Serves a persistent collective by starting its nonblocking form again and again.
 
 use super::rust::{self, ident, question_mark};
-use crate::function::Function;
+use crate::function::{Direction, Function, Param};
 use proc_macro2::TokenStream;
 use quote::quote;
 
@@ -19,13 +19,40 @@ pub fn body(function: &Function, nonblocking: &Function) -> TokenStream {
         hold.extend(quote!(let #name = held.hold_array(#name, #length, #significant)?;));
         lend.extend(quote!(let #name = #name.as_ptr();));
     }
+    let (slot, sides) =
+        (rust::slot(&function.name), [Direction::In, Direction::Out].map(|it| side(function, it)));
+    let others =
+        ["op", "root", "comm"].into_iter().filter(|it| function.param(it).is_some()).map(ident);
     quote! {
+        use chapters::collectives::{persistent::repeat, plans::*};
+        let given = Arguments { sides: [#(#sides),*], #(#others,)* ..Arguments::default() };
         let mut held = Held::default();
         #hold
-        *arguments::non_null(request, "request")? = chapters::collectives::repeat(comm, held, move |comm, request| {
+        *arguments::non_null(request, "request")? = repeat(#slot, given, held, move |comm, request| {
             #lend
             MPI.#method(#(#names),*)
         })?;
         Ok(())
     }
+}
+
+/// A buffer, and the arguments that follow it up to the next.
+fn side(function: &Function, direction: Direction) -> TokenStream {
+    let is_buffer = |param: &&Param| param.is("collective_buffer");
+    let fits = |param: &&Param| [direction, Direction::InOut].contains(&param.direction);
+    let mut rest = function.params.iter().skip_while(|it| !(is_buffer(it) && fits(it)));
+    let buffer = rest.next().map(|param| ident(&param.name)).into_iter();
+    let mut numbers = ["counts", "places"].into_iter();
+    let fields = rest.take_while(|it| !is_buffer(it)).filter_map(|param| {
+        let field = ident(match param.kind.name.as_str() {
+            "int" => numbers.next()?,
+            "aint" => "wide_places",
+            "datatype" => "datatypes",
+            _ => return None,
+        });
+        let (shape, name) =
+            (ident(if param.is_array() { "Each" } else { "Same" }), ident(&param.name));
+        Some(quote!(#field: PerPeer::#shape(#name)))
+    });
+    quote!(Side { #(buffer: #buffer,)* #(#fields,)* ..Side::default() })
 }

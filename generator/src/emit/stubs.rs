@@ -84,6 +84,7 @@ fn stub(function: &Function) -> TokenStream {
             #decode
             let object = #object;
             #prepare
+            assert_unlocked();
             let callee: unsafe extern "C" fn(#(#inner),*) -> #inner_return =
                 transmute(I::entry(FUNCTION));
             let code = callee(#(#arguments),*);
@@ -173,20 +174,40 @@ fn output(function: &Function, param: &Param, body: &mut Body) -> TokenStream {
     let adjust = if param.kind.class == Class::Hints {
         quote!(adopt_info::<O, I>)
     } else if param.is("comm") {
-        let parent =
-            param.of.as_deref().map(ident).map_or(quote!(None), |name| quote!(Some(#name)));
-        quote!(|new| note_comm::<I>(new, #parent))
+        let makers = ident(match (&param.of, function.new_request()) {
+            (None, _) => "NewMembers",
+            (_, None) => "Parent",
+            _ => "ParentWithoutBlocking",
+        });
+        let origin = origin(function);
+        quote!(|new| note_comm::<I>(new, #origin, Makers::#makers))
+    } else if param.is("group") {
+        let origin = origin(function);
+        quote!(|new| note_group::<I>(new, #origin))
+    } else if param.is("request") && function.is_persistent_collective() {
+        let given = function.params.iter().filter(|it| {
+            it.is_by_value() && ["op", "datatype", "comm"].iter().any(|kind| it.is(kind))
+        });
+        let given = given.map(|param| ident(&param.name));
+        quote!(|new| keep_operands::<I, _>(new, |held| { #(held.hold(#given);)* }, [#(#lasting.into_heap()),*]))
     } else if param.is("request") && !lasting.is_empty() {
         let persistent = function.traits.persistent;
         quote!(|new| keep_alive::<I>(new, #persistent, (#(#lasting.into_heap(),)*)))
-    } else if param.is("request") && function.traits.persistent {
-        quote!(note_persistent::<I>)
     } else {
         quote!(identity)
     };
     body.prepare.extend(quote!(let mut #name = Output::<O, I, _>::new(#name);));
     body.finish.extend(quote!(#name.finish(#adjust);));
     quote!(#name.inner())
+}
+
+fn origin(function: &Function) -> TokenStream {
+    let first = |kind, null| {
+        let given = function.params.iter().find(|it| it.is(kind) && it.is_by_value());
+        ident(given.map_or(null, |param| &param.name))
+    };
+    let (comm, group) = (first("comm", "MPI_COMM_NULL"), first("group", "MPI_GROUP_NULL"));
+    quote!(Origin { comm: #comm, group: #group })
 }
 
 /// The converted arrays that the backend may read for as long as the new request lives.

@@ -3,7 +3,7 @@
 pub use crate::dispatch::arguments::{
     self, Number, Outputs, non_null, null_pointer, output, require,
 };
-pub use crate::dispatch::{Error, Front, Function, MPI, Result, raised, stop};
+pub use crate::dispatch::{Demand, Error, Front, Function, MPI, Result, raised, stop};
 pub use crate::dispatch::{backend, has, has_quirk, has_started, has_world, library};
 pub use crate::support::{Lock, Map, map};
 pub use anympi_abi::*;

@@ -160,6 +160,7 @@ impl FrontCodec for ThisFront {
         codec: &Self,
         family: Family::Mpich,
         extents: ExtentRule::Padded,
+        has_file_prefixes: true,
         version: [5, 0],
         default_handlers: &[MPI_COMM_SELF, MPI_COMM_WORLD],
         library_version,

@@ -69,6 +69,7 @@ impl FrontCodec for ThisFront {
         codec: &Self,
         family: Family::Openmpi,
         extents: ExtentRule::Markers,
+        has_file_prefixes: false,
         version: [3, 1],
         default_handlers: &[MPI_COMM_WORLD, MPI_COMM_SELF],
         library_version,

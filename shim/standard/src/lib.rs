@@ -21,6 +21,7 @@ impl FrontCodec for ThisFront {
         codec: &Self,
         family: Family::Standard,
         extents: ExtentRule::Padded,
+        has_file_prefixes: true,
         version: [5, 0],
         default_handlers: &[MPI_COMM_SELF],
         library_version,

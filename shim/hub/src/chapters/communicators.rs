@@ -1,18 +1,20 @@
 //! Making and freeing communicators.
 
+use super::collectives::persistent;
 use super::point_to_point::buffered;
 use crate::errors::handlers::{self, for_backend};
-use crate::objects::groups::{Members, is_rank, require_member, world_rank};
+use crate::objects::channels::{self, Channel};
+use crate::objects::groups::{Members, is_rank, require_member, translate};
 use crate::objects::infos::{self, Entries};
-use crate::objects::operations::Until;
-use crate::objects::{hidden, identity, references, requests, sessions};
+use crate::objects::operations::{Until, with_outcome};
+use crate::objects::{lineage, references, requests, sessions};
 use crate::prelude::*;
-use std::ops::Range;
 
 fn forget(comm: Comm) -> Result {
     if !comm.is_predefined() {
         buffered::forget(comm)?;
-        identity::forget(comm);
+        persistent::forget(comm);
+        lineage::forget(comm);
     }
     Ok(())
 }
@@ -21,8 +23,10 @@ pub fn comm_free(comm: &mut Comm) -> Result {
     references::release(comm, |comm| forget(*comm).and_then(|()| MPI.comm_free(comm)))
 }
 
+/// The other ranks wait for it, so it is never put off. The backend waits for its requests on it.
 pub fn comm_disconnect(comm: &mut Comm) -> Result {
-    references::release(comm, |comm| forget(*comm).and_then(|()| MPI.comm_disconnect(comm)))
+    buffered::deliver(Some(*comm));
+    forget(*comm).and_then(|()| MPI.comm_disconnect(comm))
 }
 
 /// The one call that writes to an info object that it is given: it names the resource that it has split by.
@@ -119,46 +123,75 @@ pub fn intercomm_create_from_groups(
     )
 }
 
-/// A string tag that is longer than the backend's limit is replaced by its hash.
+/// A string tag that is longer than the backend's limit is replaced by its 128-bit FNV-1a hash.
 fn shortened(tag: &CStr) -> CString {
     if tag.count_bytes() < backend().abi().limits.max_stringtag_len {
         return tag.into();
     }
-    CString::new(format!("anympi-{:x}", identity::hash(tag))).unwrap_or_default()
+    let step = |hash: u128, &byte| (hash ^ u128::from(byte)).wrapping_mul((1 << 88) + 0x13b);
+    let hash = tag.to_bytes().iter().fold(0x6c62272e07bb014262b821756295c58d, step);
+    CString::new(format!("anympi-{hash:x}")).unwrap_or_default()
 }
 
 pub fn comm_idup_with_info(comm: Comm, hints: Info, copy: &mut Comm, new: &mut Request) -> Result {
-    let mut hints =
-        if hints == MPI_INFO_NULL { None } else { Some(infos::read(hints, Entries::clone)?) };
-    let mut duplication = output(|request| MPI.comm_idup(comm, copy, request))?;
+    let hints = (hints != MPI_INFO_NULL).then(|| infos::read(hints, Entries::clone)).transpose()?;
+    let duplication = output(|request| MPI.comm_idup(comm, copy, request))?;
     let copy = *copy;
-    let poll = move || {
-        let mut status = requests::test(&mut duplication)?;
-        if let (Some(hints), MPI_SUCCESS) = (hints.take().map(infos::create), status.error)
-            && let Err(error) = MPI.comm_set_info(copy, hints).and(infos::free(hints))
-        {
-            status.error = error.raise(Function::CommIdupWithInfo, comm.0);
-        }
-        Some(status)
+    let set_hints = move |status: Status| {
+        let hints = hints.clone().filter(|_| status.error == MPI_SUCCESS).map(infos::create);
+        let set = hints.map_or(Ok(()), |it| MPI.comm_set_info(copy, it).and(infos::free(it)));
+        Some(with_outcome(status, set, Function::CommIdupWithInfo, comm))
     };
-    *new = requests::create(Until(poll), false);
+    *new = requests::create([duplication], Until(set_hints), false);
     Ok(())
 }
 
 pub fn group_from_session_pset(session: Session, name: &CStr, new: &mut Group) -> Result {
-    MPI.comm_group(sessions::process_set(session, name)?, new)
+    MPI.group_from_session_pset(session, name, new)
+        .map(|()| lineage::note_process_set(*new, session))
 }
 
-fn tag_for(text: &CStr, tags: Range<c_int>) -> Tag {
-    Tag(tags.start + (identity::hash(text) % tags.len() as u64) as c_int)
+/// A copy, since a communicator's own group is one handle for all who ask.
+pub fn fill_in_group_from_session_pset(session: Session, name: &CStr, new: &mut Group) -> Result {
+    let all = Members::local(sessions::process_set(session, name)?)?;
+    let mut range = [0, output(|size| MPI.group_size(all.0, size))? - 1, 1];
+    // SAFETY: there is one range.
+    unsafe { MPI.group_range_incl(all.0, 1, &mut range, new) }
 }
 
-fn from_group(group: Group, tag: &CStr) -> Result<Comm> {
-    require(group != MPI_GROUP_NULL, MPI_ERR_GROUP, "the group is null")?;
-    let (world, tag) = (hidden::world()?, tag_for(tag, hidden::GROUP_TAGS));
+fn hidden_world() -> Result<&'static Channel> {
+    channels::world().map(|it| &**it).ok_or_else(|| Error::new(MPI_ERR_OTHER, "no session is open"))
+}
+
+/// The backend tells calls apart by a number. The first member picks one, and it is passed down a tree.
+fn from_group(group: Group, text: &CStr) -> Result<Comm> {
+    let world = hidden_world()?;
+    let rank = output(|rank| MPI.group_rank(group, rank))?;
+    if rank == MPI_UNDEFINED {
+        return Ok(MPI_COMM_NULL);
+    }
+    let (subject, size) =
+        ([b"G", text.to_bytes()].concat(), output(|it| MPI.group_size(group, it))?);
+    let member = |rank| translate(group, Rank(rank), world.comm);
+    let tag = match rank {
+        0 => world.tag_for_call()?,
+        _ => world.wait_for(member((rank - 1) / 2)?, &subject)?,
+    };
+    (2 * rank + 1..size).take(2).try_for_each(|child| world.post(member(child)?, &subject, tag))?;
     // MPICH 3.4 crashes unless the communicator has been asked for its group.
-    let _group = Members::local(world)?;
-    output(|new| MPI.comm_create_group(world, group, tag, new)).map_err(Error::unseen)
+    let _group = Members::local(world.comm)?;
+    output(|new| MPI.comm_create_group(world.comm, group, tag, new)).map_err(Error::unseen)
+}
+
+/// The other leader's rank in the hidden world, and the tag that the lower of the two has picked.
+fn meet(remote: Group, remote_leader: Rank, text: &CStr) -> Result<(Rank, Tag)> {
+    let (world, subject) = (hidden_world()?, [b"L", text.to_bytes()].concat());
+    let peer = translate(remote, remote_leader, world.comm)?;
+    if peer.0 < output(|rank| MPI.comm_rank(world.comm, rank))? {
+        return Ok((peer, world.wait_for(peer, &subject)?));
+    }
+    let tag = world.tag_for_call()?;
+    world.post(peer, &subject, tag).map(|()| (peer, tag))
 }
 
 fn furnish(comm: Comm, hints: Info, errhandler: Errhandler) -> Result {
@@ -176,6 +209,7 @@ pub fn fill_in_comm_create_from_group(
     errhandler: Errhandler,
     new: &mut Comm,
 ) -> Result {
+    require(group != MPI_GROUP_NULL, MPI_ERR_GROUP, "the group is null")?;
     *new = from_group(group, tag)?;
     furnish(*new, hints, errhandler)
 }
@@ -195,12 +229,11 @@ pub fn fill_in_intercomm_create_from_groups(
         return Ok(());
     }
     let mut own_side = from_group(local, tag)?;
-    let peer = match is_rank(leader, own_side)? {
-        true => world_rank(remote, remote_leader)?,
-        false => Rank(0),
+    let (peer, tag) = match is_rank(leader, own_side)? {
+        true => meet(remote, remote_leader, tag)?,
+        false => (Rank(0), Tag(0)),
     };
-    let (world, tag) = (hidden::world()?, tag_for(tag, hidden::LEADER_TAGS));
-    let created = MPI.intercomm_create(own_side, leader, world, peer, tag, new);
+    let created = MPI.intercomm_create(own_side, leader, hidden_world()?.comm, peer, tag, new);
     comm_free(&mut own_side)?;
     created.map_err(Error::unseen)?;
     furnish(*new, hints, errhandler)

@@ -1,6 +1,7 @@
 //! External interfaces: generalized requests, and setting a status.
 
 use crate::errors::handlers::hand_to_backend;
+use crate::objects::requests::WAS_QUERIED;
 use crate::prelude::*;
 
 pub use super::point_to_point::{status_set_error, status_set_source, status_set_tag};
@@ -24,6 +25,7 @@ struct Generalized {
 }
 
 unsafe extern "C" fn query(request: *const Generalized, status: *mut c_void) -> c_int {
+    WAS_QUERIED.set(true);
     let Generalized { query: Some(query), extra_state, front, .. } = *request else { return 0 };
     // This has the size and alignment for any front's status.
     let mut room = [0usize; size_of::<Status>() / size_of::<usize>()];

@@ -1,151 +1,197 @@
-//! Partitioned communication, on the hidden communicator.
+//! Partitioned communication, on a channel.
 //!
-//! When it is made, a send picks a tag of its own and names it in a header. Each round is then one
+//! When it is made, a send picks a tag of its own and names it in a letter. Each round is then one
 //! message with that tag, sent when the last partition is ready. The receiver may not have read the
-//! header while it blocks elsewhere, so the first round is sent from a copy and never waits for it.
+//! letter while it blocks elsewhere, so the first round is sent from a copy and never waits for it.
+//!
+//! Any thread may mark a partition or ask about one, while another completes the request.
 
-use super::datatypes::Packed;
-use super::point_to_point::buffered::send_for_hub;
-use crate::objects::groups::{Members, world_rank};
+use crate::objects::channels::{Channel, Promise};
+use crate::objects::copies::Packed;
+use crate::objects::groups::{Members, translate};
+use crate::objects::hidden::Data;
+use crate::objects::operations::with_outcome;
 use crate::objects::references::Held;
-use crate::objects::requests::{self, Operation, State};
-use crate::objects::{hidden, identity};
+use crate::objects::requests::{self, Operation, Parts};
+use crate::objects::{lineage, outbox};
 use crate::prelude::*;
-use std::collections::VecDeque;
-use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Arc, OnceLock};
+use std::cell::Cell;
+use std::sync::Arc;
+use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release};
+use std::sync::atomic::{AtomicBool, AtomicUsize};
 
 /// What both ends know of a transfer.
 struct Transfer {
-    data: *mut c_void,
+    data: Data,
     partitions: usize,
-    count: Count,
-    datatype: Datatype,
     /// The peer and tag as the program gave them.
     envelope: (Rank, Tag),
     comm: Comm,
-    /// The peer in the hidden communicator.
+    channel: Arc<Channel>,
+    /// The peer in the channel.
     peer: Rank,
-    current: Request,
+    /// The backend's persistent request, once one is needed.
+    request: AtomicUsize,
+    /// Whether this round has been handed to the backend.
+    is_posted: AtomicBool,
     _held: Held,
 }
 
 impl Transfer {
+    /// Also gives the subject of its letter.
     fn new(
-        data: *mut c_void,
+        mut data: Data,
         partitions: c_int,
-        count: Count,
-        datatype: Datatype,
         envelope: (Rank, Tag),
         comm: Comm,
-    ) -> Result<Self> {
-        let total = count.checked_mul(partitions.into()).filter(|_| count >= 0 && partitions >= 0);
-        let count =
+    ) -> Result<(Self, Vec<u8>)> {
+        let total = data
+            .count
+            .checked_mul(partitions.into())
+            .filter(|_| data.count.min(partitions.into()) >= 0);
+        data.count =
             total.ok_or_else(|| Error::new(MPI_ERR_COUNT, "a count is negative or too large"))?;
-        hidden::world()?;
-        let is_null = data.is_null() && count > 0 && datatype.is_predefined();
+        let is_null = data.start.is_null() && data.count > 0 && data.datatype.is_predefined();
         require(!is_null, MPI_ERR_BUFFER, "the buffer is a null pointer")?;
-        if envelope.1.0 < 0 {
-            return Err(Error::new(MPI_ERR_TAG, "the tag is negative or a wildcard"));
-        }
+        require(envelope.1.0 >= 0, MPI_ERR_TAG, "the tag is negative or a wildcard")?;
         // SAFETY: no data moves. The backend only checks the arguments.
-        unsafe { MPI.send_c(data, count, datatype, MPI_PROC_NULL, envelope.1, comm)? };
+        unsafe {
+            MPI.send_c(data.start, data.count, data.datatype, MPI_PROC_NULL, envelope.1, comm)?
+        };
+        let lineage::Route { channel, name } = lineage::route(comm)?;
         let peer = match envelope.0 {
             MPI_PROC_NULL => MPI_PROC_NULL,
-            rank => world_rank(Members::peers(comm)?.0, rank)?,
+            rank => translate(Members::peers(comm)?.0, rank, channel.comm)?,
         };
         let mut held = Held::default();
-        held.hold(datatype);
+        held.hold(data.datatype);
         held.hold(comm);
-        let (partitions, current) = (partitions as usize, MPI_REQUEST_NULL);
-        Ok(Self { data, partitions, count, datatype, envelope, comm, peer, current, _held: held })
+        let subject = name.into_iter().chain([envelope.1.0.into()]).flat_map(i64::to_le_bytes);
+        let (request, is_posted) = (MPI_REQUEST_NULL.0.into(), false.into());
+        let partitions = partitions as usize;
+        let new = Self {
+            data,
+            partitions,
+            envelope,
+            comm,
+            channel,
+            peer,
+            request,
+            is_posted,
+            _held: held,
+        };
+        Ok((new, b"P".iter().copied().chain(subject).collect()))
     }
 
-    fn failure(&self, error: Error, function: Function) -> Status {
-        let mut status = Status::EMPTY;
-        status.error = error.unseen().raise(function, self.comm.0);
-        status
+    fn request(&self) -> Request {
+        Request(self.request.load(Relaxed))
     }
 
-    fn poll(&mut self, function: Function) -> Option<Status> {
-        let mut status = requests::test(&mut self.current)?;
-        if status.error != MPI_SUCCESS {
-            return Some(self.failure(Error::Raised(status.error), function));
-        }
+    /// Only one thread does this in a round.
+    unsafe fn post(&self, is_send: bool, tag: Tag) -> Result {
+        let (Data { start, count, datatype }, comm) = (self.data, self.channel.comm);
+        let mut request = self.request();
+        let made = match request {
+            MPI_REQUEST_NULL if is_send => {
+                MPI.send_init_c(start, count, datatype, self.peer, tag, comm, &mut request)
+            }
+            MPI_REQUEST_NULL => {
+                MPI.recv_init_c(start, count, datatype, self.peer, tag, comm, &mut request)
+            }
+            _ => Ok(()),
+        };
+        let started = made.and_then(|()| MPI.start(&mut request));
+        self.request.store(request.0, Relaxed);
+        self.is_posted.store(true, Release);
+        started.map_err(Error::unseen)
+    }
+
+    fn finish(&self, function: Function) -> Option<Status> {
+        let mut request = self.request();
+        let mut status = requests::complete(&mut request, false)?;
+        self.request.store(request.0, Relaxed);
         (status.source, status.tag) = self.envelope;
         if self.peer == MPI_PROC_NULL {
             status.tag = MPI_ANY_TAG;
         }
-        Some(status)
+        Some(with_outcome(status, raised(status.error).map_err(Error::unseen), function, self.comm))
     }
 
     fn check(&self, partition: c_int) -> Result<usize> {
         let index = usize::try_from(partition).ok().filter(|&index| index < self.partitions);
         index.ok_or_else(|| Error::new(MPI_ERR_ARG, format!("there is no partition {partition}")))
     }
+
+    fn raise(&self, error: Error) -> Error {
+        Error::Raised(error.raise(Function::PsendInit, self.comm.0))
+    }
 }
 
-/// The communicator's identity, the program's tag, and the tag of the data.
-type Header = [u64; 3];
+impl Drop for Transfer {
+    fn drop(&mut self) {
+        if self.request() != MPI_REQUEST_NULL {
+            let _ = MPI.request_free(&mut self.request());
+        }
+    }
+}
 
 struct Sender {
     transfer: Transfer,
     tag: Tag,
-    is_ready: Vec<bool>,
-    unready: usize,
-    is_first_round: bool,
+    /// All of them, while the request is not active.
+    is_ready: Vec<AtomicBool>,
+    unready: AtomicUsize,
+    is_first_round: Cell<bool>,
 }
 
 impl Sender {
-    fn send_if_ready(&mut self) -> Result {
-        let Transfer { data, count, datatype, peer, .. } = self.transfer;
-        let world = hidden::world()?;
-        // SAFETY: the buffer is the program's for as long as the request lives.
-        let sent = unsafe {
-            match self.unready {
-                0 if std::mem::take(&mut self.is_first_round) => {
-                    Packed::new(data, count, datatype, world)
-                        .and_then(|copy| send_for_hub(copy, peer, self.tag, world))
-                }
-                0 => MPI.isend_c(
-                    data,
-                    count,
-                    datatype,
-                    peer,
-                    self.tag,
-                    world,
-                    &mut self.transfer.current,
-                ),
-                _ => Ok(()),
-            }
-        };
+    fn send(&self) -> Result {
+        let Transfer { data, peer, channel, is_posted, .. } = &self.transfer;
+        // SAFETY, for both: the buffer is the program's for as long as the request lives.
+        if !self.is_first_round.take() {
+            return unsafe { self.transfer.post(true, self.tag) };
+        }
+        let copy = unsafe { Packed::new(*data, channel.comm) };
+        let sent = copy.and_then(|it| outbox::COMMON.send(it, *peer, self.tag, channel.comm));
+        is_posted.store(true, Release);
         sent.map_err(Error::unseen)
+    }
+
+    fn mark_ready(&self, partition: c_int) -> Result {
+        if self.is_ready[self.transfer.check(partition)?].swap(true, Relaxed) {
+            let cause =
+                format!("partition {partition} is ready already, or the request is not active");
+            return Err(Error::new(MPI_ERR_REQUEST, cause));
+        }
+        if self.unready.fetch_sub(1, AcqRel) == 1 { self.send() } else { Ok(()) }
     }
 }
 
 impl Operation for Sender {
-    fn start(&mut self) -> Result {
-        self.is_ready.fill(false);
-        self.unready = self.transfer.partitions;
-        self.send_if_ready()
+    fn start(&self, _: &Parts) -> Result {
+        self.is_ready.iter().for_each(|it| it.store(false, Relaxed));
+        self.unready.store(self.is_ready.len(), Relaxed);
+        self.transfer.is_posted.store(false, Relaxed);
+        if self.is_ready.is_empty() { self.send() } else { Ok(()) }
     }
 
-    fn poll(&mut self) -> Option<Status> {
-        if self.unready > 0 { None } else { self.transfer.poll(Function::PsendInit) }
+    fn finish(&self, _: Status) -> Option<Status> {
+        if self.transfer.is_posted.load(Acquire) {
+            return self.transfer.finish(Function::PsendInit);
+        }
+        self.transfer.channel.drive();
+        None
     }
 }
 
-/// Tags go round the whole range, so that none is used again while its messages may be under way.
-unsafe fn next_data_tag() -> Result<Tag> {
-    static USED: AtomicU64 = AtomicU64::new(0);
-    let mut highest = null_mut();
-    MPI.comm_get_attr(MPI_COMM_WORLD, MPI_TAG_UB, &mut highest, &mut 0)?;
-    let range = (*highest.cast::<c_int>() - hidden::FIRST_DATA_TAG) as u64;
-    Ok(Tag(hidden::FIRST_DATA_TAG + (USED.fetch_add(1, Ordering::Relaxed) % range) as c_int))
+impl Drop for Sender {
+    fn drop(&mut self) {
+        self.transfer.channel.give_back(self.tag);
+    }
 }
 
 pub unsafe fn psend_init(
-    data: *const c_void,
+    start: *const c_void,
     partitions: c_int,
     count: Count,
     datatype: Datatype,
@@ -155,47 +201,24 @@ pub unsafe fn psend_init(
     _: Info,
     new: &mut Request,
 ) -> Result {
-    let transfer =
-        Transfer::new(data.cast_mut(), partitions, count, datatype, (destination, tag), comm)?;
-    let (world, data_tag) = (hidden::world()?, next_data_tag()?);
-    let header: Header = [identity::of(comm)?, tag.0 as u64, data_tag.0 as u64];
-    let header = Packed::new(header.as_ptr().cast(), header.len() as Count, MPI_UINT64_T, world)?;
-    send_for_hub(header, transfer.peer, hidden::HEADER_TAG, world).map_err(Error::unseen)?;
-    let is_ready = vec![false; transfer.partitions];
-    *new = requests::create(
-        Sender { transfer, tag: data_tag, is_ready, unready: 0, is_first_round: true },
-        true,
-    );
+    let data = Data { start: start.cast_mut(), count, datatype };
+    let (transfer, subject) = Transfer::new(data, partitions, (destination, tag), comm)?;
+    let tag = transfer.channel.take_tag()?;
+    transfer.channel.post(transfer.peer, &subject, tag)?;
+    let is_ready = (0..partitions).map(|_| true.into()).collect();
+    let sender = Sender { transfer, tag, is_ready, unready: 0.into(), is_first_round: true.into() };
+    *new = requests::create([], sender, true);
     Ok(())
 }
 
-fn mark_ready(partitions: impl IntoIterator<Item = c_int>, request: Request) -> Result {
-    let mut comm = None;
-    let marked = requests::with(request, |it| {
-        let is_active = matches!(it.state, State::Active);
-        let sender = it.operation::<Sender>().filter(|_| is_active);
-        let sender = sender.ok_or_else(|| requests::invalid("is no active partitioned send"))?;
-        comm = Some(sender.transfer.comm);
-        for partition in partitions {
-            if std::mem::replace(&mut sender.is_ready[sender.transfer.check(partition)?], true) {
-                return Err(Error::new(
-                    MPI_ERR_ARG,
-                    format!("partition {partition} is ready already"),
-                ));
-            }
-            sender.unready -= 1;
-            sender.send_if_ready()?;
-        }
-        Ok(())
-    });
-    marked.map_err(|error| match comm {
-        Some(comm) => Error::Raised(error.raise(Function::PsendInit, comm.0)),
-        None => error,
-    })
+fn mark_ready(mut partitions: impl Iterator<Item = c_int>, request: Request) -> Result {
+    let sender = requests::find(request)?.operation::<Sender>();
+    let sender = sender.ok_or_else(|| requests::invalid("is no partitioned send"))?;
+    partitions.try_for_each(|it| sender.mark_ready(it)).map_err(|it| sender.transfer.raise(it))
 }
 
 pub fn pready(partition: c_int, request: Request) -> Result {
-    mark_ready([partition], request)
+    mark_ready([partition].into_iter(), request)
 }
 
 pub fn pready_range(low: c_int, high: c_int, request: Request) -> Result {
@@ -206,89 +229,46 @@ pub fn pready_list(_: c_int, partitions: &[c_int], request: Request) -> Result {
     mark_ready(partitions.iter().copied(), request)
 }
 
-/// Where a receive finds the tag of its data, once the header has come.
-type Promise = Arc<OnceLock<Tag>>;
-
-/// By sender, communicator and tag: headers that wait for a receive, or receives that wait for one.
-static UNMATCHED: Lock<Map<(Rank, u64, u64), VecDeque<Promise>>> = Lock::new(map());
-
-/// Headers and receives are paired in the order in which they were made.
-fn pair(
-    unmatched: &mut Map<(Rank, u64, u64), VecDeque<Promise>>,
-    key: (Rank, u64, u64),
-    is_header: bool,
-) -> Promise {
-    let queue = unmatched.entry(key).or_default();
-    if queue.front().is_none_or(|first| first.get().is_some() == is_header) {
-        queue.push_back(Promise::default());
-        return queue[queue.len() - 1].clone();
-    }
-    let partner = queue.pop_front().unwrap_or_default();
-    if queue.is_empty() {
-        unmatched.remove(&key);
-    }
-    partner
-}
-
-/// A probe passes over the data of all the headers before, so reading ahead would take quadratic time.
-pub fn read_headers_until(is_done: impl Fn() -> bool) -> Result {
-    let Ok(world) = hidden::world() else { return Ok(()) };
-    let (mut unmatched, mut status, tag) = (UNMATCHED.lock(), Status::EMPTY, hidden::HEADER_TAG);
-    // SAFETY: the status is a real one, and the buffer holds a header.
-    unsafe {
-        while !is_done()
-            && output(|flag| MPI.iprobe(MPI_ANY_SOURCE, tag, world, flag, &mut status))? != 0
-        {
-            let mut header = Header::default();
-            let (data, count) = (header.as_mut_ptr().cast(), header.len() as c_int);
-            MPI.recv(data, count, MPI_UINT64_T, status.source, tag, world, null_mut())?;
-            let promise = pair(&mut unmatched, (status.source, header[0], header[1]), true);
-            promise.get_or_init(|| Tag(header[2] as c_int));
-        }
-    }
-    Ok(())
-}
-
 struct Receiver {
     transfer: Transfer,
     tag: Promise,
-    is_posted: bool,
+    /// Whether the round still waits for a thread to post it.
+    is_open: AtomicBool,
 }
 
 impl Receiver {
-    fn post_if_matched(&mut self) -> Result {
-        if self.tag.get().is_none() {
-            read_headers_until(|| self.tag.get().is_some())?;
-        }
-        if let Some(&tag) = self.tag.get() {
-            let Transfer { data, count, datatype, peer, .. } = self.transfer;
-            let (world, current) = (hidden::world()?, &mut self.transfer.current);
+    /// Says whether the round is with the backend now.
+    fn post_if_matched(&self) -> Result<bool> {
+        if !self.transfer.is_posted.load(Acquire)
+            && let Some(tag) = self.transfer.channel.look_for(&self.tag)?
+            && self.is_open.swap(false, AcqRel)
+        {
             // SAFETY: the buffer is the program's for as long as the request lives.
-            unsafe { MPI.irecv_c(data, count, datatype, peer, tag, world, current)? };
-            self.is_posted = true;
+            unsafe { self.transfer.post(false, tag)? };
         }
-        Ok(())
+        Ok(self.transfer.is_posted.load(Acquire))
     }
 }
 
 impl Operation for Receiver {
-    fn start(&mut self) -> Result {
-        self.is_posted = false;
-        self.post_if_matched().map_err(Error::unseen)
+    fn start(&self, _: &Parts) -> Result {
+        self.transfer.is_posted.store(false, Relaxed);
+        self.is_open.store(true, Release);
+        self.post_if_matched().map(drop)
     }
 
-    fn poll(&mut self) -> Option<Status> {
-        if !self.is_posted
-            && let Err(error) = self.post_if_matched()
-        {
-            return Some(self.transfer.failure(error, Function::PrecvInit));
+    fn finish(&self, status: Status) -> Option<Status> {
+        match self.post_if_matched() {
+            Ok(is_posted) => is_posted.then(|| self.transfer.finish(Function::PrecvInit))?,
+            Err(error) => {
+                Some(with_outcome(status, Err(error), Function::PrecvInit, self.transfer.comm))
+            }
         }
-        if self.is_posted { self.transfer.poll(Function::PrecvInit) } else { None }
     }
 }
 
 pub fn precv_init(
-    data: *mut c_void,
+    start: *mut c_void,
     partitions: c_int,
     count: Count,
     datatype: Datatype,
@@ -298,26 +278,27 @@ pub fn precv_init(
     _: Info,
     new: &mut Request,
 ) -> Result {
-    let transfer = Transfer::new(data, partitions, count, datatype, (source, tag), comm)?;
+    let data = Data { start, count, datatype };
+    let (transfer, subject) = Transfer::new(data, partitions, (source, tag), comm)?;
     let tag = match transfer.peer {
         MPI_PROC_NULL => Arc::new(tag.into()),
-        peer => pair(&mut UNMATCHED.lock(), (peer, identity::of(comm)?, tag.0 as u64), false),
+        peer => transfer.channel.expect(peer, subject),
     };
-    *new = requests::create(Receiver { transfer, tag, is_posted: false }, true);
+    // While it is not active, all has arrived.
+    transfer.is_posted.store(true, Relaxed);
+    *new = requests::create([], Receiver { transfer, tag, is_open: false.into() }, true);
     Ok(())
 }
 
 pub fn parrived(request: Request, partition: c_int, flag: &mut c_int) -> Result {
-    let is_pending = request != MPI_REQUEST_NULL
-        && requests::with(request, |it| {
-            let receiver = it.operation::<Receiver>();
-            receiver
-                .ok_or_else(|| requests::invalid("is no partitioned receive"))?
-                .transfer
-                .check(partition)?;
-            Ok(matches!(it.poll(), State::Active))
-        })?;
-    *flag = (!is_pending).into();
+    *flag = 1;
+    if request != MPI_REQUEST_NULL {
+        let receiver = requests::find(request)?.operation::<Receiver>();
+        let it = receiver.ok_or_else(|| requests::invalid("is no partitioned receive"))?;
+        let posted = it.transfer.check(partition).and_then(|_| it.post_if_matched());
+        let is_posted = posted.map_err(|error| it.transfer.raise(error))?;
+        *flag = (is_posted && requests::has_ended(it.transfer.request())).into();
+    }
     Ok(())
 }
 

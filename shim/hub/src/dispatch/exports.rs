@@ -31,5 +31,12 @@ pub fn publish_exports(
 
 /// Makes the next call a first call again.
 pub fn withdraw_exports() {
-    PUBLISHED.lock().iter().for_each(|(exports, first)| store_entries(exports, first));
+    withdraw_exports_and(|| {});
+}
+
+#[cold]
+pub(super) fn withdraw_exports_and(change: impl FnOnce()) {
+    let published = PUBLISHED.lock();
+    published.iter().for_each(|(exports, first)| store_entries(exports, first));
+    change();
 }

@@ -9,6 +9,8 @@ pub struct Front {
     pub abi: &'static Description,
     pub codec: &'static dyn DynCodec,
     pub extents: ExtentRule,
+    /// Whether a file name may start with a file system, as in `ufs:data`.
+    pub has_file_prefixes: bool,
     /// What `MPI_Get_version` answers.
     pub version: [i32; 2],
     /// The communicators whose handler takes errors without an object: the first that is not fatal.
@@ -40,6 +42,7 @@ pub struct CallbackHandle {
 impl CallbackHandle {
     #[inline]
     pub fn new(front: &'static Front, kind: HandleKind, canonical: usize) -> Self {
+        crate::support::assert_unlocked();
         let (word, is_new) = front.codec.lend(kind, canonical);
         Self { word, to_return: is_new.then_some((front, kind, word)) }
     }

@@ -4,6 +4,7 @@ pub mod arguments;
 mod backend;
 mod calls;
 mod codec;
+mod demands;
 mod dynamic;
 mod exports;
 mod front;
@@ -18,6 +19,7 @@ mod values;
 
 pub use backend::{Backend, backend, probe_status_layout};
 pub use codec::{Canonical, Codec, Emulated, StatusOn, sentinel};
+pub use demands::Demand;
 pub use dynamic::DynCodec;
 pub use exports::{publish_exports, store_entries, withdraw_exports};
 pub use front::{CallbackHandle, ExtentRule, Front, FrontCodec};

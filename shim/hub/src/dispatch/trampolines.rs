@@ -8,8 +8,10 @@ use crate::support::{Lock, Map, lasting, map};
 use anympi_abi::{Callback, MPI_ERR_NO_MEM};
 use anympi_backends::arch::{TRAMPOLINE_BYTES, trampoline};
 use anympi_backends::rebind::page_size;
+use std::io::Write;
 use std::iter::StepBy;
 use std::ops::Range;
+use std::os::fd::{AsRawFd, FromRawFd};
 
 /// A function whose fifth argument is its context.
 pub type Target = *const ();
@@ -43,6 +45,8 @@ pub fn bind(target: Target, front: &'static Front, function: Callback) -> Result
 
 /// The same with any word for a context.
 pub fn bind_word(target: Target, context: usize) -> Result<Callback> {
+    let failure =
+        |cause| Error::new(MPI_ERR_NO_MEM, format!("cannot map a page for callbacks: {cause}"));
     let words = [context, target.addr()];
     let mut all = TRAMPOLINES.lock();
     if let Some(&code) = all.made.get(&words) {
@@ -50,7 +54,9 @@ pub fn bind_word(target: Target, context: usize) -> Result<Callback> {
     }
     let code = match all.unused.as_mut().and_then(Iterator::next) {
         Some(code) => code,
-        None => all.unused.insert(new_page()?).next().expect("a page holds several"),
+        None => {
+            all.unused.insert(new_page().map_err(failure)?).next().expect("a page holds several")
+        }
     };
     // SAFETY: each trampoline reads its two words one page further on, which stays writable.
     unsafe { ((code + page_size()) as *mut [usize; 2]).write(words) };
@@ -58,33 +64,27 @@ pub fn bind_word(target: Target, context: usize) -> Result<Callback> {
     Ok(Callback(code))
 }
 
-/// Maps a page of trampolines and a page for their data. No page is ever writable and executable.
-fn new_page() -> Result<StepBy<Range<usize>>> {
-    let failure = || {
-        let cause = std::io::Error::last_os_error();
-        Error::new(MPI_ERR_NO_MEM, format!("cannot map a page for callbacks: {cause}"))
+/// Maps a page of trampolines and a page for their data. The code comes from a file in memory, since a process may
+/// forbid that a page becomes executable.
+fn new_page() -> std::io::Result<StepBy<Range<usize>>> {
+    let page = page_size();
+    let map = |start, length, access, flags, file| {
+        // SAFETY: the mapping is new, or replaces a part of one that is.
+        match unsafe { libc::mmap(start, length, access, libc::MAP_PRIVATE | flags, file, 0) } {
+            libc::MAP_FAILED => Err(std::io::Error::last_os_error()),
+            start => Ok(start),
+        }
     };
-    let (page, flags) = (page_size(), libc::MAP_PRIVATE | libc::MAP_ANONYMOUS);
-    // SAFETY: the mapping is new, and nothing else knows of it.
-    unsafe {
-        let start = libc::mmap(
-            std::ptr::null_mut(),
-            2 * page,
-            libc::PROT_READ | libc::PROT_WRITE,
-            flags,
-            -1,
-            0,
-        );
-        if start == libc::MAP_FAILED {
-            return Err(failure());
-        }
-        std::slice::from_raw_parts_mut(start.cast(), page / TRAMPOLINE_BYTES)
-            .fill(trampoline(page));
-        if libc::mprotect(start, page, libc::PROT_READ | libc::PROT_EXEC) != 0 {
-            return Err(failure());
-        }
-        Ok((start.addr()..start.addr() + page).step_by(TRAMPOLINE_BYTES))
-    }
+    // SAFETY: the descriptor is new.
+    let mut code = match unsafe { libc::memfd_create(c"anympi".as_ptr(), libc::MFD_CLOEXEC) } {
+        -1 => return Err(std::io::Error::last_os_error()),
+        descriptor => unsafe { std::fs::File::from_raw_fd(descriptor) },
+    };
+    code.write_all(&trampoline(page).repeat(page / TRAMPOLINE_BYTES))?;
+    let writable = libc::PROT_READ | libc::PROT_WRITE;
+    let start = map(std::ptr::null_mut(), 2 * page, writable, libc::MAP_ANONYMOUS, -1)?;
+    map(start, page, libc::PROT_READ | libc::PROT_EXEC, libc::MAP_FIXED, code.as_raw_fd())?;
+    Ok((start.addr()..start.addr() + page).step_by(TRAMPOLINE_BYTES))
 }
 
 #[cfg(test)]

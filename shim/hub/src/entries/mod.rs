@@ -4,13 +4,15 @@
 #![allow(unused_variables, unused_mut)]
 #![allow(clippy::let_and_return, clippy::redundant_closure, clippy::type_complexity)]
 #![allow(clippy::needless_question_mark, clippy::nonminimal_bool, clippy::if_same_then_else)]
-#![allow(clippy::extra_unused_type_parameters)]
+#![allow(clippy::extra_unused_type_parameters, clippy::needless_update)]
+#![allow(clippy::redundant_field_names)]
 
 mod trace;
 
 use crate::dispatch::{COUNT, Codec, Emulated, Encoded, Entry, FrontCodec, StatusOn};
 use crate::marshal::*;
 use crate::prelude::*;
+use crate::support::assert_unlocked;
 use std::mem::MaybeUninit;
 
 include!(concat!(env!("OUT_DIR"), "/entries.rs"));
@@ -35,7 +37,6 @@ mod adapters {
     use super::*;
     use crate::chapters;
     use crate::errors::{indispensable, report, unsupported};
-    use crate::objects::operations::keep_with;
     use crate::objects::references::Held;
 
     include!(concat!(env!("OUT_DIR"), "/adapters.rs"));

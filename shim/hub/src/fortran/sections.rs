@@ -7,8 +7,7 @@ use super::codec::FortranCodec;
 use super::sentinels::is;
 use crate::dispatch::{Encoded, Value};
 use crate::objects::datatypes::{Temporary, span_of};
-use crate::objects::operations::Parts;
-use crate::objects::requests::{self, Operation};
+use crate::objects::requests::{self, Operation, Parts};
 use crate::prelude::*;
 
 /// As gfortran has laid it out since version 8. Its dimensions follow.
@@ -144,30 +143,23 @@ impl Copies {
         let Some((place, persistent)) = made.filter(|_| !self.0.is_empty()) else {
             return self.0.iter().for_each(|copy| copy.scatter());
         };
-        let inner = Parts::new(vec![(*place).decode()], ());
-        *place =
-            Encoded::encode(requests::create(WithCopies { inner, copies: self.0 }, persistent));
+        let copies = WithCopies(self.0.into());
+        *place = Encoded::encode(requests::create([(*place).decode()], copies, persistent));
     }
 }
 
-struct WithCopies {
-    inner: Parts,
-    copies: Vec<Copy>,
-}
+struct WithCopies(std::cell::RefCell<Vec<Copy>>);
 
 // SAFETY, for both: the sections are the program's buffers for as long as the request is active.
 impl Operation for WithCopies {
-    fn start(&mut self) -> Result {
-        self.copies.iter_mut().for_each(|copy| unsafe { copy.gather() });
-        self.inner.start()
+    fn start(&self, parts: &Parts) -> Result {
+        self.0.borrow_mut().iter_mut().for_each(|copy| unsafe { copy.gather() });
+        ().start(parts)
     }
 
-    fn poll(&mut self) -> Option<Status> {
-        self.inner.poll().inspect(|_| self.copies.iter().for_each(|copy| unsafe { copy.scatter() }))
-    }
-
-    fn cancel(&mut self) -> Result {
-        self.inner.cancel()
+    fn finish(&self, status: Status) -> Option<Status> {
+        self.0.borrow().iter().for_each(|copy| unsafe { copy.scatter() });
+        Some(status)
     }
 }
 

@@ -95,6 +95,10 @@ macro_rules! exports {
         #[unsafe(link_section = ".init_array")]
         static CONSTRUCTOR: extern "C" fn() = $crate::front::arrive::<ThisFront>;
 
+        #[used]
+        #[unsafe(link_section = ".fini_array")]
+        static DESTRUCTOR: extern "C" fn() = $crate::front::finalize_at_exit;
+
         fn ensure_loaded() {
             static ONCE: std::sync::Once = std::sync::Once::new();
             ONCE.call_once(|| drop($crate::front::first_call::<ThisFront>(&EXPORTS, 0)));

@@ -5,6 +5,7 @@ mod introspection;
 mod loading;
 
 pub use crate::chapters::environment::gpus;
+pub use crate::chapters::process::finalize_at_exit;
 pub use exports::{Exports, TITLE, arrive, duplicate_attribute, first_call};
 pub use introspection::{Service, is_supported, service};
 pub use loading::Exported;

@@ -27,8 +27,9 @@ impl<T> Scratch<T> {
         Self { outlives_call: true, ..Self::new() }
     }
 
-    pub fn into_heap(self) -> Option<Box<[MaybeUninit<T>]>> {
-        self.heap
+    /// All of it must have been written.
+    pub unsafe fn into_heap(self) -> Vec<T> {
+        self.heap.map_or(Vec::new(), |all| all.assume_init().into_vec())
     }
 
     #[inline(always)]

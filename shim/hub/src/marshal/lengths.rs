@@ -1,6 +1,7 @@
 //! The lengths of arrays, and which arguments are significant. The spec names these functions.
 
-use crate::objects::groups::{is_inter, rank_in};
+use crate::objects::groups::is_inter;
+use crate::objects::topologies::degrees;
 use crate::prelude::*;
 
 pub use crate::objects::groups::{is_rank, members};
@@ -16,24 +17,6 @@ pub fn peers(comm: Comm) -> Result<usize> {
         true => output(|size| MPI.comm_remote_size(comm, size)).map(length),
         false => members(comm),
     }
-}
-
-/// The numbers of sources and of destinations in a topology.
-fn degrees(comm: Comm) -> Result<[usize; 2]> {
-    let degrees = match output(|topology| MPI.topo_test(comm, topology))? {
-        MPI_CART => [2 * output(|dimensions| MPI.cartdim_get(comm, dimensions))?; 2],
-        MPI_GRAPH => {
-            let rank = Rank(rank_in(comm)?);
-            [output(|count| MPI.graph_neighbors_count(comm, rank, count))?; 2]
-        }
-        MPI_DIST_GRAPH => {
-            let (mut sources, mut destinations) = (0, 0);
-            MPI.dist_graph_neighbors_count(comm, &mut sources, &mut destinations, &mut 0)?;
-            [sources, destinations]
-        }
-        _ => return Err(Error::new(MPI_ERR_TOPOLOGY, "the communicator has no topology")),
-    };
-    Ok(degrees.map(length))
 }
 
 pub fn sources(comm: Comm) -> Result<usize> {

@@ -2,6 +2,7 @@
 //! caller's, and an inner one `I`.
 
 mod arrays;
+pub mod blocks;
 mod infos;
 pub mod large_counts;
 pub mod lengths;

@@ -2,7 +2,10 @@
 
 use crate::dispatch::{Codec, Encoded};
 use crate::errors::{handlers, swallowed};
-use crate::objects::{datatypes, identity, operations, requests};
+pub use crate::objects::lineage::{Makers, Origin};
+use crate::objects::operations::Keep;
+use crate::objects::references::Held;
+use crate::objects::{datatypes, lineage, requests};
 use crate::prelude::*;
 
 #[inline(always)]
@@ -71,21 +74,37 @@ pub fn unread<I: Codec>() -> Encoded<I, CollectiveBuffer> {
     Encoded::new((&raw const PLACE).addr())
 }
 
-pub fn note_comm<I: Codec>(new: Comm, parent: Option<Comm>) -> Comm {
+pub fn note_comm<I: Codec>(new: Comm, origin: Origin, makers: Makers) -> Comm {
     if I::IS_BACKEND {
-        identity::note(new, parent);
+        lineage::note_comm(new, origin, makers);
     }
     new
 }
 
-pub fn note_persistent<I: Codec>(new: Request) -> Request {
+#[inline(always)]
+pub fn note_group<I: Codec>(new: Group, origin: Origin) -> Group {
     if I::IS_BACKEND {
-        requests::PERSISTENT.lock().insert(new, ());
+        lineage::note_group(new, origin);
     }
     new
 }
 
 /// The backend may read converted arrays for as long as its request lives. The hub never does.
 pub fn keep_alive<I: Codec>(new: Request, persistent: bool, arrays: impl std::any::Any) -> Request {
-    if I::IS_BACKEND { operations::keep_with(new, persistent, arrays) } else { new }
+    let is_needed = I::IS_BACKEND && new != MPI_REQUEST_NULL;
+    if is_needed { requests::create([new], Keep(arrays), persistent) } else { new }
+}
+
+/// The same for a persistent collective, whose handles `hold` names.
+pub fn keep_operands<I: Codec, const N: usize>(
+    new: Request,
+    hold: impl FnOnce(&mut Held),
+    arrays: [Vec<Encoded<I, Datatype>>; N],
+) -> Request {
+    let mut held = Held::default();
+    if I::IS_BACKEND && has_quirk(Quirk::DropsOperandsOfPersistentCollectives) {
+        hold(&mut held);
+        arrays.iter().flatten().for_each(|datatype| held.hold(datatype.decode()));
+    }
+    if N == 0 && held.is_empty() { new } else { keep_alive::<I>(new, true, (held, arrays)) }
 }

@@ -46,24 +46,18 @@ impl Members {
 
 impl Drop for Members {
     fn drop(&mut self) {
-        let _ = MPI.group_free(&mut self.0);
+        if !self.0.is_predefined() {
+            let _ = MPI.group_free(&mut self.0);
+        }
     }
 }
 
-/// A process of another job gets `MPI_UNDEFINED`.
-pub fn world_ranks(group: Group, ranks: &[Rank]) -> Result<Vec<Rank>> {
-    let (world, mut found) = (Members::local(MPI_COMM_WORLD)?, ranks.to_vec());
-    // SAFETY: both arrays have this length.
-    unsafe {
-        let length = ranks.len() as c_int;
-        MPI.group_translate_ranks(group, length, ranks.as_ptr(), world.0, found.as_mut_ptr())?;
-    }
-    Ok(found)
-}
-
-pub fn world_rank(group: Group, rank: Rank) -> Result<Rank> {
+/// The rank in `comm` of a member of `group`.
+pub fn translate(group: Group, rank: Rank, comm: Comm) -> Result<Rank> {
     require_member(group, rank)?;
-    match world_ranks(group, &[rank])?[0] {
+    let all = Members::local(comm)?;
+    // SAFETY: both arrays have one element.
+    match output(|found| unsafe { MPI.group_translate_ranks(group, 1, &rank, all.0, found) })? {
         Rank(MPI_UNDEFINED) => {
             let cause = "the backend lacks this, and the fill-in reaches only MPI_COMM_WORLD";
             Err(Error::new(MPI_ERR_UNSUPPORTED_OPERATION, cause))

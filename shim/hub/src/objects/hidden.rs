@@ -1,35 +1,69 @@
-//! The communicators on which fill-ins talk, apart from all of the program's messages. Their errors
-//! are returned, so that they can be raised on the program's object.
+//! Communicators that the program does not know of. Their errors are returned, so that they can be raised
+//! on the program's object.
 
+use super::groups::{Members, is_inter};
 use super::keyvals::duplicate_bare;
 use crate::prelude::*;
-use std::ops::Range;
 use std::sync::OnceLock;
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
-/// How the tags of the hidden world are shared out.
-pub const HEADER_TAG: Tag = Tag(0);
-pub const GROUP_TAGS: Range<c_int> = 1..4096;
-pub const LEADER_TAGS: Range<c_int> = 4096..8192;
-pub const FIRST_DATA_TAG: c_int = 8192;
+/// Every backend has this many tags.
+pub const SURE_TAGS: c_int = 32767;
 
-static WORLD: OnceLock<Comm> = OnceLock::new();
+pub fn quiet(comm: Comm) -> Result<Comm> {
+    MPI.comm_set_errhandler(comm, MPI_ERRORS_RETURN).map(|()| comm)
+}
 
 pub fn copy_of(comm: Comm) -> Result<Comm> {
-    let copy = duplicate_bare(comm)?;
-    MPI.comm_set_errhandler(copy, MPI_ERRORS_RETURN).map(|()| copy)
+    quiet(duplicate_bare(comm)?)
 }
 
-/// Runs at init, the only time at which all ranks are sure to take part.
-pub fn prepare() -> Result {
-    if !has(Function::SessionInit) || !has(Function::PsendInit) {
-        let copy = copy_of(MPI_COMM_WORLD)?;
-        WORLD.get_or_init(|| copy);
+/// For calls within this process, which other threads may make at the same time.
+fn fresh_tag() -> Tag {
+    static USED: AtomicU32 = AtomicU32::new(0);
+    Tag(USED.fetch_add(1, Relaxed) as c_int & SURE_TAGS)
+}
+
+/// A new one with this process alone. Unlike a duplication, this is no collective of `MPI_COMM_SELF`.
+pub fn alone() -> Result<Comm> {
+    let group = Members::local(MPI_COMM_SELF)?;
+    quiet(output(|new| MPI.comm_create_group(MPI_COMM_SELF, group.0, fresh_tag(), new))?)
+}
+
+/// The largest of the numbers that the members give, on both sides of an intercommunicator.
+pub fn agree_on_largest(comm: Comm, own: i64) -> Result<i64> {
+    let step = |own: i64| {
+        let mut theirs = 0;
+        let [from, to] = [(&raw const own).addr(), (&raw mut theirs).addr()].map(CollectiveBuffer);
+        // SAFETY: each buffer holds one number.
+        unsafe { MPI.allreduce(from, to, 1, MPI_INT64_T, MPI_MAX, comm)? };
+        Ok(own.max(theirs))
+    };
+    if is_inter(comm)? { step(step(own)?) } else { step(own) }
+}
+
+/// Typed data anywhere, which only the backend may touch.
+#[derive(Clone, Copy)]
+pub struct Data {
+    pub start: *mut c_void,
+    pub count: Count,
+    pub datatype: Datatype,
+}
+
+/// Copies by a message to ourselves.
+pub unsafe fn copy(from: Data, to: Data) -> Result {
+    static COMM: OnceLock<Comm> = OnceLock::new();
+    if COMM.get().is_none()
+        && let Err(mut spare) = COMM.set(alone()?)
+    {
+        MPI.comm_free(&mut spare)?;
     }
-    Ok(())
-}
-
-pub fn world() -> Result<Comm> {
-    let missing =
-        || Error::new(MPI_ERR_UNSUPPORTED_OPERATION, "on this backend it needs MPI_Init first");
-    WORLD.get().copied().ok_or_else(missing)
+    let (comm, rank, tag) = (*COMM.wait(), Rank(0), fresh_tag());
+    let exchange = || {
+        let mut receive =
+            output(|new| MPI.irecv_c(to.start, to.count, to.datatype, rank, tag, comm, new))?;
+        MPI.send_c(from.start, from.count, from.datatype, rank, tag, comm)?;
+        MPI.wait(&mut receive, null_mut())
+    };
+    exchange().map_err(Error::unseen)
 }

@@ -3,10 +3,9 @@
 use super::emulated;
 use crate::prelude::*;
 use crate::support::Slab;
-use std::hash::{BuildHasherDefault, DefaultHasher};
 
 /// In the order in which keys were first set.
-pub type Entries = indexmap::IndexMap<CString, CString, BuildHasherDefault<DefaultHasher>>;
+pub type Entries = indexmap::IndexMap<CString, CString, rustc_hash::FxBuildHasher>;
 
 static INFOS: Lock<Slab<Entries>> = Lock::new(Slab::new());
 

@@ -41,6 +41,10 @@ impl Held {
         }
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
     /// Also gives a copy of the array.
     pub unsafe fn hold_array(
         &mut self,

@@ -1,10 +1,22 @@
-//! The sessions that share the world model's initialisation.
+//! The sessions that are open.
 
+use super::groups::Members;
 use crate::prelude::*;
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+/// A session of our own, which keeps a backend alive that could not start again.
+pub static KEEPER: OnceLock<Session> = OnceLock::new();
 
 static OPEN: Lock<Map<Session, ()>> = Lock::new(map());
+static WERE_USED: AtomicBool = AtomicBool::new(false);
+
+pub fn were_used() -> bool {
+    WERE_USED.load(Ordering::Relaxed)
+}
 
 pub fn note_open(session: Session) {
+    WERE_USED.store(true, Ordering::Relaxed);
     OPEN.lock().insert(session, ());
 }
 
@@ -12,7 +24,6 @@ pub fn note_closed(session: Session) {
     OPEN.lock().remove(&session);
 }
 
-/// Whether any session needs the world model's initialisation.
 pub fn any_open() -> bool {
     !OPEN.lock().is_empty()
 }
@@ -25,6 +36,14 @@ pub fn check(session: Session) -> Result {
     // There is no handler to ask such a session for.
     let error = Error::new(MPI_ERR_SESSION, "the session is null or finalised");
     Err(Error::Raised(error.raise(Function::SessionGetInfo, MPI_SESSION_NULL.0)))
+}
+
+pub fn members_of_job(session: Session) -> Result<Members> {
+    output(|job| MPI.group_from_session_pset(session, c"mpi://WORLD", job)).map(Members)
+}
+
+pub fn whole_job() -> Result<Members> {
+    KEEPER.get().map_or_else(|| Members::local(MPI_COMM_WORLD), |&it| members_of_job(it))
 }
 
 pub const PROCESS_SETS: [(&CStr, Comm); 2] =

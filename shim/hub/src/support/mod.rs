@@ -2,6 +2,8 @@
 
 mod slab;
 mod sync;
+mod words;
 
 pub use slab::Slab;
-pub use sync::{Lock, Map, Settled, lasting, map};
+pub use sync::{Lock, Map, Settled, assert_unlocked, lasting, map};
+pub use words::Words;

@@ -3,99 +3,53 @@
 //! Messages are copied to memory of our own, and an attached buffer only sets how much of that may be
 //! in use. No overhead is charged, so a buffer sized by any front's `MPI_BSEND_OVERHEAD` is enough.
 
-use crate::chapters::datatypes::Packed;
-use crate::objects::operations::{Parts, Repeated, Until};
+use super::backends_buffer;
+use crate::objects::copies::Packed;
+use crate::objects::hidden::Data;
+use crate::objects::operations::{Repeated, Until};
+use crate::objects::outbox::{self, Outbox};
 use crate::objects::references::Held;
-use crate::objects::{requests, sessions};
+use crate::objects::{lineage, requests, sessions};
 use crate::prelude::*;
-use std::collections::VecDeque;
+use std::sync::Arc;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Owner {
     Process,
     Session(Session),
     Comm(Comm),
-    /// Other fill-ins, which need no buffer.
-    Hub,
 }
 
-impl Owner {
-    /// We cannot tell which session a communicator came from, so all share the process's account.
-    fn account(self) -> Self {
-        if let Self::Session(_) = self { Self::Process } else { self }
-    }
-}
-
-struct Message {
-    serial: u64,
-    request: Request,
-    copy: Packed,
-}
-
-#[derive(Default)]
 struct Account {
-    /// The buffers that it draws on, with their sizes.
-    buffers: Map<Owner, (AttachedBuffer, Count)>,
-    messages: VecDeque<Message>,
-    used: Count,
-    sent: u64,
-    /// How many messages were left after the last look at all of them.
-    left_over: usize,
+    buffer: AttachedBuffer,
+    size: Count,
+    outbox: Outbox,
 }
 
-static ACCOUNTS: Lock<Map<Owner, Account>> = Lock::new(map());
+static ACCOUNTS: Lock<Map<Owner, Arc<Account>>> = Lock::new(map());
 
-fn with_account<T>(owner: Owner, work: impl FnOnce(&mut Account) -> T) -> T {
-    let mut accounts = ACCOUNTS.lock();
-    let account = accounts.entry(owner.account()).or_default();
-    let result = work(account);
-    if account.buffers.is_empty() && account.messages.is_empty() {
-        accounts.remove(&owner.account());
-    }
-    result
+fn account_of(owner: Owner) -> Option<Arc<Account>> {
+    ACCOUNTS.lock().get(&owner).cloned()
 }
 
-impl Account {
-    fn room(&self) -> Count {
-        let size =
-            |&(buffer, size): &_| if buffer == MPI_BUFFER_AUTOMATIC { Count::MAX } else { size };
-        self.buffers.values().map(size).fold(0, Count::saturating_add) - self.used
+unsafe fn send_copy(data: Data, destination: Rank, tag: Tag, comm: Comm) -> Result {
+    if destination == MPI_PROC_NULL {
+        return MPI.send_c(data.start, data.count, data.datatype, destination, tag, comm);
     }
-
-    /// Frees the oldest messages, as far as they have left.
-    fn reap_oldest(&mut self) {
-        while let Some(oldest) = self.messages.front_mut()
-            && requests::test(&mut oldest.request).is_some()
-        {
-            self.used -= oldest.copy.length();
-            self.messages.pop_front();
+    let copy = Packed::new(data, comm)?;
+    let owners = [Some(Owner::Comm(comm)), lineage::session_of(comm).map(Owner::Session)];
+    let account = owners.into_iter().flatten().chain([Owner::Process]).find_map(account_of);
+    let account = account.ok_or_else(|| Error::new(MPI_ERR_BUFFER, "no buffer is attached"))?;
+    let room = || account.size - account.outbox.bytes();
+    if account.buffer != MPI_BUFFER_AUTOMATIC && copy.length > room() {
+        account.outbox.reap_all();
+        let (needed, room) = (copy.length, room());
+        if needed > room {
+            let cause = format!("the message takes {needed} bytes, and the buffer has {room} free");
+            return Err(Error::new(MPI_ERR_BUFFER, cause));
         }
     }
-
-    fn reap_all(&mut self) {
-        self.messages.retain_mut(|message| requests::test(&mut message.request).is_none());
-        self.used = self.messages.iter().map(|message| message.copy.length()).sum();
-        self.left_over = self.messages.len();
-    }
-
-    unsafe fn send(&mut self, copy: Packed, destination: Rank, tag: Tag, comm: Comm) -> Result {
-        // One slow message must not keep all later ones, nor each send look at all earlier ones.
-        if self.messages.len() > 2 * self.left_over {
-            self.reap_all()
-        } else {
-            self.reap_oldest()
-        }
-        let request = copy.send(destination, tag, comm)?;
-        self.sent += 1;
-        self.used += copy.length();
-        self.messages.push_back(Message { serial: self.sent, request, copy });
-        Ok(())
-    }
-}
-
-/// Sends a copy that needs no attached buffer.
-pub unsafe fn send_for_hub(copy: Packed, destination: Rank, tag: Tag, comm: Comm) -> Result {
-    with_account(Owner::Hub, |account| account.send(copy, destination, tag, comm))
+    account.outbox.send(copy, destination, tag, comm)
 }
 
 pub unsafe fn bsend(
@@ -106,22 +60,11 @@ pub unsafe fn bsend(
     tag: Tag,
     comm: Comm,
 ) -> Result {
-    if destination == MPI_PROC_NULL {
-        return MPI.send_c(data, count.wide(), datatype, destination, tag, comm);
+    let (start, count) = (data.cast_mut(), count.wide());
+    match Demand::Buffers.is_made() {
+        true => send_copy(Data { start, count, datatype }, destination, tag, comm),
+        false => MPI.bsend_c(data, count, datatype, destination, tag, comm),
     }
-    let copy = Packed::new(data, count.wide(), datatype, comm)?;
-    let has_own = ACCOUNTS.lock().contains_key(&Owner::Comm(comm));
-    with_account(if has_own { Owner::Comm(comm) } else { Owner::Process }, |account| {
-        if copy.length() > account.room() {
-            account.reap_all();
-        }
-        let (needed, room) = (copy.length(), account.room());
-        if needed > room {
-            let cause = format!("the message takes {needed} bytes, and the buffer has {room} free");
-            return Err(Error::new(MPI_ERR_BUFFER, cause));
-        }
-        account.send(copy, destination, tag, comm)
-    })
 }
 
 pub unsafe fn ibsend(
@@ -133,11 +76,15 @@ pub unsafe fn ibsend(
     comm: Comm,
     new: &mut Request,
 ) -> Result {
+    if !Demand::Buffers.is_made() {
+        return MPI.ibsend_c(data, count.wide(), datatype, destination, tag, comm, new);
+    }
     bsend(data, count, datatype, destination, tag, comm)?;
-    *new = requests::create(Parts::new(Vec::new(), ()), false);
+    *new = requests::create([], (), false);
     Ok(())
 }
 
+/// Never the backend's own, since the buffer that it draws on is chosen at each start.
 pub unsafe fn bsend_init(
     data: *const c_void,
     count: impl Number,
@@ -147,64 +94,84 @@ pub unsafe fn bsend_init(
     comm: Comm,
     new: &mut Request,
 ) -> Result {
-    let count = count.wide();
     // The backend checks the arguments.
-    MPI.send_init_c(data, count, datatype, destination, tag, comm, new)?;
-    requests::free_any(new)?;
+    MPI.send_init_c(data, count.wide(), datatype, destination, tag, comm, new)?;
+    MPI.request_free(new)?;
     let mut held = Held::default();
     held.hold(datatype);
     held.hold(comm);
-    *new = Repeated::request(held, move |_| {
-        MPI.bsend_c(data, count, datatype, destination, tag, comm)
-    });
+    let start = Repeated(held, move |_: &_| bsend(data, count, datatype, destination, tag, comm));
+    *new = requests::create([], start, true);
+    Ok(())
+}
+
+fn open_account(owner: Owner, buffer: AttachedBuffer, size: Count) -> Result {
+    let size = if buffer == MPI_BUFFER_AUTOMATIC { 0 } else { size };
+    let mut accounts = ACCOUNTS.lock();
+    require(!accounts.contains_key(&owner), MPI_ERR_BUFFER, "a buffer is attached already")?;
+    require(size >= 0, MPI_ERR_ARG, "the size is negative")?;
+    accounts.insert(owner, Arc::new(Account { buffer, size, outbox: Outbox::default() }));
     Ok(())
 }
 
 fn attach(owner: Owner, buffer: AttachedBuffer, size: impl Number) -> Result {
-    let size = if buffer == MPI_BUFFER_AUTOMATIC { 0 } else { size.wide() };
-    with_account(owner, |account| match account.buffers.contains_key(&owner) {
-        true => Err(Error::new(MPI_ERR_BUFFER, "a buffer is attached already")),
-        false if size < 0 => Err(Error::new(MPI_ERR_ARG, "the size is negative")),
-        false => {
-            account.buffers.insert(owner, (buffer, size));
-            Ok(())
-        }
-    })
+    Demand::Buffers.make();
+    open_account(owner, buffer, size.wide())
 }
 
-/// Says when all that was sent until now has left.
-fn flushing(owner: Owner) -> impl FnMut() -> bool {
-    let latest = with_account(owner, |account| account.sent);
-    move || {
-        with_account(owner, |account| {
-            account.reap_oldest();
-            account.messages.front().is_none_or(|oldest| oldest.serial > latest)
-        })
+pub unsafe fn buffer_attach(front: &Front, buffer: AttachedBuffer, size: impl Number) -> Result {
+    if has(Function::BufferFlush) {
+        return MPI.buffer_attach_c(buffer, size.wide());
     }
-}
-
-fn flush(owner: Owner) -> Result {
-    let mut is_flushed = flushing(owner);
-    while !is_flushed() {}
-    Ok(())
-}
-
-fn iflush(owner: Owner, new: &mut Request) -> Result {
-    let mut is_flushed = flushing(owner);
-    *new = requests::create(Until(move || is_flushed().then_some(Status::EMPTY)), false);
+    open_account(Owner::Process, buffer, size.wide())?;
+    let is_plain = buffer != MPI_BUFFER_AUTOMATIC && !Demand::Buffers.is_made();
+    if !is_plain || !backends_buffer::attach(front, buffer, size.wide())? {
+        Demand::Buffers.make();
+    }
     Ok(())
 }
 
 fn detach<C: Number>(owner: Owner, buffer: &mut AttachedBuffer, size: &mut C) -> Result {
-    let attached =
-        ACCOUNTS.lock().get(&owner.account()).is_some_and(|a| a.buffers.contains_key(&owner));
-    if attached {
-        flush(owner)?;
-    }
-    let detached =
-        with_account(owner, |account| account.buffers.remove(&owner)).unwrap_or_default();
+    let account = ACCOUNTS.lock().remove(&owner);
+    account.iter().for_each(|account| account.outbox.flush(None));
+    let detached = account.map(|it| (it.buffer, it.size)).unwrap_or_default();
     (*buffer, *size) = (detached.0, C::or_undefined(detached.1));
     Ok(())
+}
+
+pub fn buffer_detach<C: Number>(buffer: &mut AttachedBuffer, size: &mut C) -> Result {
+    if has(Function::BufferFlush) {
+        return output(|size| MPI.buffer_detach_c(buffer, size))
+            .map(|it| *size = C::or_undefined(it));
+    }
+    backends_buffer::detach()?;
+    detach(Owner::Process, buffer, size)
+}
+
+fn flush(owner: Owner) -> Result {
+    if owner == Owner::Process {
+        Demand::Buffers.make();
+        backends_buffer::flush()?;
+    }
+    account_of(owner).iter().for_each(|account| account.outbox.flush(None));
+    Ok(())
+}
+
+/// What is in the backend's buffer counts as gone, since it takes none of the room from here on.
+fn iflush(owner: Owner, new: &mut Request) -> Result {
+    Demand::Buffers.make();
+    let flushing = account_of(owner).map(|account| account.outbox.flushing(None));
+    let is_over = move |status| flushing.iter().all(|is_flushed| is_flushed()).then_some(status);
+    *new = requests::create([], Until(is_over), false);
+    Ok(())
+}
+
+pub fn buffer_flush() -> Result {
+    flush(Owner::Process)
+}
+
+pub fn buffer_iflush(new: &mut Request) -> Result {
+    iflush(Owner::Process, new)
 }
 
 pub fn forget(comm: Comm) -> Result {
@@ -215,9 +182,20 @@ pub fn forget_session(session: Session) -> Result {
     detach(Owner::Session(session), &mut AttachedBuffer(0), &mut 0)
 }
 
-pub fn flush_all() -> Result {
-    let owners: Vec<_> = ACCOUNTS.lock().keys().copied().collect();
-    owners.into_iter().try_for_each(flush)
+/// Delivers the copies that are under way on one communicator, or on all.
+pub fn deliver(only: Option<Comm>) {
+    let accounts = Vec::from_iter(ACCOUNTS.lock().values().cloned());
+    accounts.iter().for_each(|account| account.outbox.flush(only));
+    outbox::COMMON.flush(only);
+}
+
+/// For when the program has ended all of MPI. The buffer stays attached, for a later session.
+pub fn deliver_all() -> Result {
+    deliver(None);
+    if account_of(Owner::Process).is_some() {
+        Demand::Buffers.make();
+    }
+    backends_buffer::detach()
 }
 
 fn of_comm(comm: Comm) -> Result<Owner> {
@@ -229,26 +207,28 @@ fn of_session(session: Session) -> Result<Owner> {
 }
 
 macro_rules! buffers {
-    (($($object:ident: $kind:ty)?) $owner:expr => $attach:ident $detach:ident $flush:ident $iflush:ident) => {
-        pub fn $attach($($object: $kind,)? buffer: AttachedBuffer, size: impl Number) -> Result {
-            attach($owner, buffer, size)
+    ($kind:ty, $owner:ident: $attach:ident $detach:ident $flush:ident $iflush:ident) => {
+        pub fn $attach(object: $kind, buffer: AttachedBuffer, size: impl Number) -> Result {
+            attach($owner(object)?, buffer, size)
         }
 
-        pub fn $detach($($object: $kind,)? buffer: &mut AttachedBuffer, size: &mut impl Number) -> Result {
-            detach($owner, buffer, size)
+        pub fn $detach(
+            object: $kind,
+            buffer: &mut AttachedBuffer,
+            size: &mut impl Number,
+        ) -> Result {
+            detach($owner(object)?, buffer, size)
         }
 
-        pub fn $flush($($object: $kind)?) -> Result {
-            flush($owner)
+        pub fn $flush(object: $kind) -> Result {
+            flush($owner(object)?)
         }
 
-        pub fn $iflush($($object: $kind,)? new: &mut Request) -> Result {
-            iflush($owner, new)
+        pub fn $iflush(object: $kind, new: &mut Request) -> Result {
+            iflush($owner(object)?, new)
         }
     };
 }
-buffers!(() Owner::Process => buffer_attach buffer_detach buffer_flush buffer_iflush);
-buffers!((comm: Comm) of_comm(comm)? =>
-    comm_attach_buffer comm_detach_buffer comm_flush_buffer comm_iflush_buffer);
-buffers!((session: Session) of_session(session)? =>
+buffers!(Comm, of_comm: comm_attach_buffer comm_detach_buffer comm_flush_buffer comm_iflush_buffer);
+buffers!(Session, of_session:
     session_attach_buffer session_detach_buffer session_flush_buffer session_iflush_buffer);

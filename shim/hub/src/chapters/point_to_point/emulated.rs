@@ -1,7 +1,7 @@
-//! The calls that take requests, for when one of those is the hub's it. The backend gets the same
-//! array with null in place of ours. Statuses here are the stub's, so `MPI_ERROR` may be written.
+//! The calls that take requests, for when one of those is the hub's. The backend gets the same
+//! array with null, or the part that is to end next, in place of ours. Statuses here are the stub's, so `MPI_ERROR` may be written.
 
-use crate::objects::requests::{self, State};
+use crate::objects::requests::{self, MUST_POLL, State};
 use crate::prelude::*;
 
 pub use super::inspection::{
@@ -10,11 +10,11 @@ pub use super::inspection::{
 pub use requests::free as request_free;
 
 pub fn cancel(request: &mut Request) -> Result {
-    requests::with(*request, |it| it.cancel())
+    requests::find(*request)?.cancel()
 }
 
 pub fn start(request: &mut Request) -> Result {
-    requests::with(*request, |it| it.start())
+    requests::find(*request)?.start()
 }
 
 pub fn startall(_: c_int, requests: &mut [Request]) -> Result {
@@ -28,11 +28,19 @@ unsafe fn store(statuses: *mut Status, index: usize, status: Status) {
 }
 
 /// The status of a request that is not active.
-fn outcome(request: Request) -> Result<Option<Status>> {
-    Ok(match requests::poll(request)? {
+fn outcome(request: Request, blocks: bool) -> Result<Option<Status>> {
+    Ok(match requests::find(request)?.poll(blocks) {
         State::Active => None,
         State::Inactive => Some(Status::EMPTY),
         State::Done(status) => Some(status),
+    })
+}
+
+unsafe fn hand_over(outcome: Option<Status>, flag: &mut c_int, status: *mut Status) -> Result {
+    *flag = outcome.is_some().into();
+    outcome.map_or(Ok(()), |outcome| {
+        store(status, 0, outcome);
+        raised(outcome.error)
     })
 }
 
@@ -41,21 +49,24 @@ pub unsafe fn request_get_status(
     flag: &mut c_int,
     status: *mut Status,
 ) -> Result {
-    let outcome = outcome(request)?;
-    *flag = outcome.is_some().into();
-    outcome.map_or(Ok(()), |outcome| {
-        store(status, 0, outcome);
-        raised(outcome.error)
-    })
+    hand_over(outcome(request, false)?, flag, status)
+}
+
+unsafe fn complete(
+    request: &mut Request,
+    flag: &mut c_int,
+    status: *mut Status,
+    blocks: bool,
+) -> Result {
+    let outcome = outcome(*request, blocks)?;
+    if outcome.is_some() {
+        requests::retire(request)?;
+    }
+    hand_over(outcome, flag, status)
 }
 
 pub unsafe fn test(request: &mut Request, flag: &mut c_int, status: *mut Status) -> Result {
-    *flag = 0;
-    let result = request_get_status(*request, flag, status);
-    if *flag != 0 {
-        requests::retire(request)?;
-    }
-    result
+    complete(request, flag, status, false)
 }
 
 /// Runs `work` on the array without our requests.
@@ -70,18 +81,15 @@ fn without_emulated(requests: &mut [Request], work: impl FnOnce(*mut Request) ->
 }
 
 /// Our finished requests with their positions, and whether others of ours are still active.
-fn poll_emulated(requests: &[Request], most: usize) -> Result<(Vec<(usize, Status)>, bool)> {
+fn poll_emulated(requests: &[Request]) -> Result<(Vec<(usize, Status)>, bool)> {
     let (mut done, mut any_active) = (Vec::new(), false);
     for (index, &request) in
         requests.iter().enumerate().filter(|(_, request)| request.is_emulated())
     {
-        match requests::poll(request)? {
+        match requests::find(request)?.poll(false) {
             State::Inactive => {}
             State::Active => any_active = true,
             State::Done(status) => done.push((index, status)),
-        }
-        if done.len() == most {
-            break;
         }
     }
     Ok((done, any_active))
@@ -99,7 +107,7 @@ pub unsafe fn testall(
     flag: &mut c_int,
     statuses: *mut Status,
 ) -> Result {
-    let (done, any_active) = poll_emulated(requests, usize::MAX)?;
+    let (done, any_active) = poll_emulated(requests)?;
     *flag = 0;
     if any_active {
         return Ok(());
@@ -115,6 +123,49 @@ pub unsafe fn testall(
     combined(theirs, &done)
 }
 
+unsafe fn complete_any(
+    count: c_int,
+    requests: &mut [Request],
+    index: &mut c_int,
+    flag: &mut c_int,
+    status: *mut Status,
+    blocks: bool,
+) -> Result {
+    let (mut awaited, mut any_polled) = (requests.to_vec(), false);
+    for (position, request) in awaited.iter_mut().enumerate().filter(|it| it.1.is_emulated()) {
+        let it = requests::find(*request)?;
+        if it.awaited.get() == MUST_POLL && !matches!(it.poll(false), State::Active) {
+            *index = position as c_int;
+            return test(&mut requests[position], flag, status);
+        }
+        *request = it.awaited.get();
+        if *request == MUST_POLL {
+            (*request, any_polled) = (MPI_REQUEST_NULL, true);
+        }
+    }
+    let mut theirs = Status::EMPTY;
+    (*index, *flag) = (MPI_UNDEFINED, 1);
+    let result = match blocks && !any_polled {
+        true => MPI.waitany(count, awaited.as_mut_ptr(), index, &mut theirs),
+        false => MPI.testany(count, awaited.as_mut_ptr(), index, flag, &mut theirs),
+    };
+    match requests.get_mut(*index as usize).map(|it| (it, awaited[*index as usize])) {
+        Some((request, left)) if request.is_emulated() => {
+            theirs.error =
+                result.map_or_else(|it| it.raise(Function::Testany, 0), |()| MPI_SUCCESS);
+            requests::find(*request)?.note_end(left, theirs);
+            let result = test(request, flag, status);
+            *index = if *flag == 0 { MPI_UNDEFINED } else { *index };
+            return result;
+        }
+        Some((request, left)) => *request = left,
+        None if any_polled => *flag = 0,
+        None => {}
+    }
+    store(status, 0, theirs);
+    result
+}
+
 pub unsafe fn testany(
     count: c_int,
     requests: &mut [Request],
@@ -122,20 +173,7 @@ pub unsafe fn testany(
     flag: &mut c_int,
     status: *mut Status,
 ) -> Result {
-    let (done, any_active) = poll_emulated(requests, 1)?;
-    if let Some(&(position, _)) = done.first() {
-        *index = position as c_int;
-        return test(&mut requests[position], flag, status);
-    }
-    let mut theirs = status.as_ref().copied().unwrap_or_default();
-    let result =
-        without_emulated(requests, |rest| MPI.testany(count, rest, index, flag, &mut theirs));
-    if any_active && *index == MPI_UNDEFINED {
-        *flag = 0;
-    } else {
-        store(status, 0, theirs);
-    }
-    result
+    complete_any(count, requests, index, flag, status, false)
 }
 
 pub unsafe fn testsome(
@@ -145,7 +183,7 @@ pub unsafe fn testsome(
     indices: Outputs<c_int>,
     statuses: *mut Status,
 ) -> Result {
-    let (done, any_active) = poll_emulated(requests, usize::MAX)?;
+    let (done, any_active) = poll_emulated(requests)?;
     *outcount = MPI_UNDEFINED;
     let theirs = without_emulated(requests, |rest| {
         MPI.testsome(count, rest, outcount, indices.start, statuses)
@@ -172,12 +210,12 @@ fn until(mut test: impl FnMut(&mut c_int) -> Result) -> Result {
 }
 
 pub unsafe fn wait(request: &mut Request, status: *mut Status) -> Result {
-    until(|flag| test(request, flag, status))
+    until(|flag| complete(request, flag, status, true))
 }
 
 pub unsafe fn waitall(count: c_int, requests: &mut [Request], statuses: *mut Status) -> Result {
     for &request in requests.iter().filter(|request| request.is_emulated()) {
-        while outcome(request)?.is_none() {}
+        while outcome(request, true)?.is_none() {}
     }
     until(|flag| testall(count, requests, flag, statuses))
 }
@@ -188,7 +226,7 @@ pub unsafe fn waitany(
     index: &mut c_int,
     status: *mut Status,
 ) -> Result {
-    until(|flag| testany(count, requests, index, flag, status))
+    until(|flag| complete_any(count, requests, index, flag, status, true))
 }
 
 pub unsafe fn waitsome(

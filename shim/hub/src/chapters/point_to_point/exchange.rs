@@ -1,22 +1,26 @@
 //! `MPI_Isendrecv`, as a receive and a send.
 
-use crate::chapters::datatypes::Packed;
-use crate::objects::operations::{Parts, Until};
-use crate::objects::requests;
+use crate::objects::copies::Packed;
+use crate::objects::hidden::Data;
+use crate::objects::operations::Until;
+use crate::objects::outbox;
+use crate::objects::requests::{self, Operation, Parts};
 use crate::prelude::*;
 
 /// A receive can be taken back if the send then fails, so it goes first. It also gives the status.
-fn exchange(
-    mut receive: Request,
-    send: impl FnOnce() -> Result<Request>,
-    kept: impl std::any::Any,
-    new: &mut Request,
-) -> Result {
-    let send = send().inspect_err(|_| {
+fn both(mut receive: Request, send: Result<Request>) -> Result<[Request; 2]> {
+    let send = send.inspect_err(|_| {
         let _ = MPI.cancel(&mut receive).and_then(|()| MPI.request_free(&mut receive));
     })?;
-    *new = requests::create(Parts::new(vec![receive, send], kept), false);
-    Ok(())
+    Ok([receive, send])
+}
+
+struct SendsCopy(Packed, Comm);
+
+impl Operation for SendsCopy {
+    fn abandon(self: Box<Self>, parts: &Parts) {
+        outbox::COMMON.adopt(parts[1].replace(MPI_REQUEST_NULL), self.0, self.1);
+    }
 }
 
 pub unsafe fn isendrecv<C: Number>(
@@ -33,15 +37,12 @@ pub unsafe fn isendrecv<C: Number>(
     comm: Comm,
     new: &mut Request,
 ) -> Result {
-    let send = |new: &mut _| {
+    let receive = receive(received, count.wide(), datatype, source, tag, comm)?;
+    let send = output(|new| {
         MPI.isend_c(sent, send_count.wide(), send_type, destination, send_tag, comm, new)
-    };
-    exchange(
-        receive(received, count.wide(), datatype, source, tag, comm)?,
-        || output(send),
-        (),
-        new,
-    )
+    });
+    *new = requests::create(both(receive, send)?, (), false);
+    Ok(())
 }
 
 pub unsafe fn isendrecv_replace(
@@ -55,9 +56,11 @@ pub unsafe fn isendrecv_replace(
     comm: Comm,
     new: &mut Request,
 ) -> Result {
-    let copy = std::rc::Rc::new(Packed::new(data, count.wide(), datatype, comm)?);
+    let copy = Packed::new(Data { start: data, count: count.wide(), datatype }, comm)?;
     let receive = receive(data, count.wide(), datatype, source, tag, comm)?;
-    exchange(receive, || copy.send(destination, send_tag, comm), copy.clone(), new)
+    let parts = both(receive, copy.send(destination, send_tag, comm))?;
+    *new = requests::create(parts, SendsCopy(copy, comm), false);
+    Ok(())
 }
 
 unsafe fn receive(
@@ -74,5 +77,5 @@ unsafe fn receive(
     }
     // MPICH 4.0 gives the wrong status for this when it is nonblocking.
     MPI.recv_c(data, count, datatype, source, tag, comm, &mut status)?;
-    Ok(requests::create(Until(move || Some(status)), false))
+    Ok(requests::create([], Until(move |_| Some(status)), false))
 }

@@ -1,6 +1,6 @@
 //! `MPI_Request_get_status` for several requests.
 
-use crate::objects::requests::{self, PERSISTENT, State};
+use crate::objects::requests::{self, State, WAS_QUERIED};
 use crate::prelude::*;
 
 fn is_empty(status: &Status) -> bool {
@@ -9,11 +9,12 @@ fn is_empty(status: &Status) -> bool {
 
 fn state_of(request: Request) -> Result<State> {
     if request.is_emulated() {
-        return requests::poll(request);
+        return Ok(requests::find(request)?.poll(false));
     }
     // MPICH leaves these fields alone for a send.
     let (mut status, mut flag) = (Status::EMPTY, 0);
     (status.source, status.tag) = (Rank(MPI_UNDEFINED), Tag(MPI_UNDEFINED));
+    WAS_QUERIED.set(false);
     // SAFETY: the status is a real one.
     if let Err(error) = unsafe { MPI.request_get_status(request, &mut flag, &mut status) } {
         status.error = error.raise(Function::RequestGetStatus, 0);
@@ -22,7 +23,8 @@ fn state_of(request: Request) -> Result<State> {
     Ok(match flag {
         0 => State::Active,
         _ if request == MPI_REQUEST_NULL => State::Inactive,
-        _ if is_empty(&status) && PERSISTENT.lock().contains_key(&request) => State::Inactive,
+        // No other request that has ended shows the empty status.
+        _ if is_empty(&status) && !WAS_QUERIED.get() => State::Inactive,
         _ => State::Done(status),
     })
 }

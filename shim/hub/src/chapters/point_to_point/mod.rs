@@ -1,12 +1,12 @@
 //! Point-to-point communication.
 
+mod backends_buffer;
 pub mod buffered;
 pub mod emulated;
 mod exchange;
 mod inspection;
 mod statuses;
 
-pub use crate::objects::requests::free_any as request_free;
 pub use buffered::*;
 pub use exchange::*;
 pub use inspection::*;

@@ -1,26 +1,49 @@
 //! Starting and ending MPI, in the world model and with sessions.
 //!
-//! Where sessions are filled in, they share the backend's one initialisation with the world model.
-//! If one of them is still open at `MPI_Finalize`, the backend is finalised when the process exits.
+//! Most backends start only once. For the sake of sessions such a one is kept alive until the process exits,
+//! by its world model or by a session of our own.
 
-use crate::chapters::partitioned;
 use crate::chapters::point_to_point::buffered;
 use crate::dispatch::{HAS_WORLD, STARTED, probe_status_layout};
 use crate::errors::handlers;
 use crate::objects::keyvals::SET_ON_SELF;
-use crate::objects::{datatypes, hidden, sessions};
+use crate::objects::sessions::{self, KEEPER};
+use crate::objects::{channels, datatypes, lineage, requests};
 use crate::prelude::*;
 use anympi_backends::joining::mark_as_rank;
 use anympi_backends::launcher::Launch;
-use std::sync::OnceLock;
+use anympi_backends::{neighbours, settings};
 use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
-use stop;
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
 
 /// Whether the program has called `MPI_Init`, and `MPI_Finalize`.
 static INITIALIZED: AtomicBool = AtomicBool::new(false);
 static FINALIZED: AtomicBool = AtomicBool::new(false);
-/// Held while the backend starts.
-static STARTING: Lock<()> = Lock::new(());
+/// Whether the backend has been ended for good, and whether the process is running its destructors.
+static HAS_ENDED: AtomicBool = AtomicBool::new(false);
+static IS_EXITING: AtomicBool = AtomicBool::new(false);
+
+/// Keeps other threads out while the backend starts. Until then it has no callback of the program's.
+fn turn_to_start() -> MutexGuard<'static, ()> {
+    static STARTING: Mutex<()> = Mutex::new(());
+    STARTING.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// A rank without a front would never join the duplication, and nothing else would say why.
+fn open_hidden_world() -> Result {
+    let mut meeting = output(|new| MPI.ibarrier(MPI_COMM_WORLD, new))?;
+    let mut patience = Some(Instant::now() + Duration::from_secs(10));
+    while requests::complete(&mut meeting, patience.is_none()).is_none() {
+        if patience.take_if(|end| Instant::now() > *end).is_some() {
+            settings::say(format_args!(
+                "MPI_Init is waiting for other ranks. Over {}, every rank of the job must run through anympi.",
+                library()
+            ));
+        }
+    }
+    channels::open_world().map(lineage::name_predefined)
+}
 
 /// Runs `begin`, which starts the backend and gives the job's size, with all that goes around it.
 fn start(front: &'static Front, begin: impl FnOnce() -> Result<c_int>) -> Result {
@@ -53,14 +76,13 @@ fn start_world(front: &'static Front, init: impl FnOnce() -> Result) -> Result {
         HAS_WORLD.store(true, SeqCst);
         output(|size| MPI.comm_size(MPI_COMM_WORLD, size))
     })?;
-    hidden::prepare()
+    let needs_channel = !has(Function::SessionInit) || !has(Function::PsendInit);
+    if needs_channel { open_hidden_world() } else { Ok(()) }
 }
 
 fn enter_world_model(front: &'static Front, init: impl FnOnce() -> Result) -> Result {
-    let _starting = STARTING.lock();
-    if INITIALIZED.load(SeqCst) {
-        return Err(Error::new(MPI_ERR_OTHER, "MPI has been initialised before"));
-    }
+    let _turn = turn_to_start();
+    require(!INITIALIZED.load(SeqCst), MPI_ERR_OTHER, "MPI has been initialised before")?;
     if !has_world() {
         start_world(front, init)?;
     }
@@ -106,13 +128,27 @@ fn delete_attributes_of_self() -> Result {
     }
 }
 
-fn end_world() -> Result {
-    partitioned::read_headers_until(|| false)?;
-    buffered::flush_all()?;
+fn end_backend() -> Result {
+    channels::world().inspect(|world| world.read_all());
+    buffered::deliver_all()?;
     handlers::free_stand_ins();
-    let result = MPI.finalize();
+    HAS_ENDED.store(has_quirk(Quirk::StartsOnlyOnce), SeqCst);
+    let result = if has_world() { MPI.finalize() } else { Ok(()) };
     HAS_WORLD.store(false, SeqCst);
-    result
+    KEEPER.get().map_or(Ok(()), |&keeper| MPI.session_finalize(&mut { keeper })).and(result)
+}
+
+fn is_in_use() -> bool {
+    sessions::any_open() || INITIALIZED.load(SeqCst) != FINALIZED.load(SeqCst)
+}
+
+/// The program has let go of MPI, which it may take up again unless it is exiting.
+fn rest() -> Result {
+    match is_in_use() {
+        true => Ok(()),
+        false if IS_EXITING.load(SeqCst) && has_quirk(Quirk::StartsOnlyOnce) => end_backend(),
+        false => buffered::deliver_all(),
+    }
 }
 
 pub fn finalize() -> Result {
@@ -120,46 +156,58 @@ pub fn finalize() -> Result {
         return Err(Error::new(MPI_ERR_OTHER, "MPI is not initialised, or finalised already"));
     }
     delete_attributes_of_self()?;
-    let result = if sessions::any_open() { buffered::flush_all() } else { end_world() };
+    let is_kept = has_quirk(Quirk::StartsOnlyOnce)
+        && (sessions::were_used() || neighbours::program_imports("mpi_session_init"));
+    let ended = if is_kept { Ok(()) } else { end_backend() };
     FINALIZED.store(true, SeqCst);
-    result
+    if is_kept { rest() } else { ended }
 }
 
-/// A program that ends with MPI still in use is failing, and must not wait for the others.
-extern "C" fn finalize_at_exit() {
-    let is_in_use = sessions::any_open() || INITIALIZED.load(SeqCst) != FINALIZED.load(SeqCst);
-    if has_world() && !is_in_use && STARTED.get() == Some(&std::process::id()) {
-        let _ = end_world();
+/// A front's destructor, which runs after the program's exit handlers. A program that ends with MPI still in
+/// use is failing, and must not wait for the others, or has a later destructor that ends it.
+pub extern "C" fn finalize_at_exit() {
+    IS_EXITING.store(true, SeqCst);
+    if STARTED.get() == Some(&std::process::id())
+        && !HAS_ENDED.load(SeqCst)
+        && has_quirk(Quirk::StartsOnlyOnce)
+    {
+        let _ = rest();
     }
 }
 
-/// Set once the world model has been started for the sake of sessions.
-static SHARED_INIT: OnceLock<c_int> = OnceLock::new();
-
-fn start_for_filled_session(front: &'static Front) -> Result {
-    if has_started() && !has_world() {
-        let cause =
-            "the backend has no sessions, and MPI_Finalize has ended its one initialisation";
+/// Gives the first session a backend that outlives it.
+fn keep_alive(front: &'static Front, hints: Info) -> Result {
+    let _turn = turn_to_start();
+    if HAS_ENDED.load(SeqCst) {
+        let cause = "the backend starts only once, and MPI_Finalize has ended it";
         return Err(Error::new(MPI_ERR_UNSUPPORTED_OPERATION, cause));
     }
-    if !has_world() {
-        // A later session, or MPI_Init_thread, may need any level.
-        let (level, mut provided) = (MPI_THREAD_MULTIPLE, MPI_THREAD_SINGLE);
-        // SAFETY: null is allowed for both arguments.
-        start_world(front, || unsafe {
-            MPI.init_thread(null_mut(), null_mut(), level, &mut provided)
-        })?;
+    if has_started() {
+        return Ok(());
     }
-    // SAFETY: a front is never unloaded.
-    SHARED_INIT.get_or_init(|| unsafe { libc::atexit(finalize_at_exit) });
-    Ok(())
+    if !has(Function::SessionInit) || has_quirk(Quirk::RefusesInitAfterSession) {
+        return start_world_for_sessions(front);
+    }
+    start(front, || {
+        let session = output(|new| MPI.session_init(hints, MPI_ERRORS_RETURN, new));
+        let session = session.map_err(Error::unseen)?;
+        KEEPER.get_or_init(|| session);
+        output(|size| MPI.group_size(sessions::whole_job()?.0, size))
+    })
+}
+
+fn start_world_for_sessions(front: &'static Front) -> Result {
+    // A later session, or MPI_Init_thread, may need any level.
+    let (level, mut provided) = (MPI_THREAD_MULTIPLE, MPI_THREAD_SINGLE);
+    // SAFETY: null is allowed for both arguments.
+    start_world(front, || unsafe { MPI.init_thread(null_mut(), null_mut(), level, &mut provided) })
 }
 
 /// The first session's handler has to be made before that session.
 pub fn prepare_for_session_handler(front: &'static Front) -> Result {
-    let _starting = STARTING.lock();
+    let _turn = turn_to_start();
     let is_able = !has_quirk(Quirk::NeedsInitForSessionHandler);
-    if has_started() || is_able { Ok(()) } else { start_for_filled_session(front) }
+    if has_started() || is_able { Ok(()) } else { start_world_for_sessions(front) }
 }
 
 pub fn session_init(
@@ -168,39 +216,28 @@ pub fn session_init(
     errhandler: Errhandler,
     session: &mut Session,
 ) -> Result {
-    let _starting = STARTING.lock();
-    if !has(Function::SessionInit) {
-        start_for_filled_session(front)?;
-        return MPI.session_init(hints, errhandler, session);
+    if has_quirk(Quirk::StartsOnlyOnce) {
+        keep_alive(front, hints)?;
     }
-    if has_quirk(Quirk::RefusesInitAfterSession) && (has_world() || !has_started()) {
-        start_for_filled_session(front)?;
-    }
-    // Our stand-in for MPI_ERRORS_ABORT can only be made once there is a session.
-    let first = if errhandler == MPI_ERRORS_ABORT { MPI_ERRORS_ARE_FATAL } else { errhandler };
-    let is_first = !has_started();
-    start(front, || {
-        MPI.session_init(hints, first, session)?;
-        if !is_first {
-            return Ok(0);
+    let mut open = || {
+        *session =
+            output(|new| MPI.session_init(hints, MPI_ERRORS_RETURN, new)).map_err(Error::unseen)?;
+        Ok(*session)
+    };
+    match Some(turn_to_start()).filter(|_| !has_started()) {
+        Some(_turn) => {
+            start(front, || output(|it| MPI.group_size(sessions::members_of_job(open()?)?.0, it)))?
         }
-        let mut job = output(|job| MPI.group_from_session_pset(*session, c"mpi://WORLD", job))?;
-        let size = output(|size| MPI.group_size(job, size))?;
-        MPI.group_free(&mut job).map(|()| size)
-    })?;
-    if SHARED_INIT.get().is_some() && has_world() {
-        sessions::note_open(*session);
+        None => _ = open()?,
     }
-    // MPICH 4.0 ignores the handler that it was given.
-    if errhandler == MPI_ERRHANDLER_NULL {
-        Ok(())
-    } else {
-        handlers::set(HandleKind::Session, session.0, errhandler)
-    }
+    sessions::note_open(*session);
+    handlers::set_first(HandleKind::Session, session.0, errhandler)
 }
 
 pub fn session_finalize(session: &mut Session) -> Result {
-    buffered::forget_session(*session)?;
     let given = *session;
-    MPI.session_finalize(session).map(|()| sessions::note_closed(given))
+    buffered::forget_session(given)?;
+    MPI.session_finalize(session)?;
+    sessions::note_closed(given);
+    rest()
 }

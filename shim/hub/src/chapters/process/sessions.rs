@@ -1,18 +1,15 @@
-//! Sessions over the world model. A session is a copy of `MPI_COMM_SELF`, which gives it a handle, an
+//! Sessions over the world model. A session is a communicator of one, which gives it a handle, an
 //! integer for Fortran and an error handler.
 
 use crate::chapters::communicators::comm_free;
 use crate::dispatch::arguments::write_text;
-use crate::errors::handlers;
 use crate::objects::groups::members;
-use crate::objects::sessions::{PROCESS_SETS, check, note_open, process_set};
+use crate::objects::sessions::{PROCESS_SETS, check, process_set};
 use crate::objects::{hidden, infos};
 use crate::prelude::*;
 
-pub fn fill_in_session_init(_: Info, errhandler: Errhandler, new: &mut Session) -> Result {
-    *new = Session(hidden::copy_of(MPI_COMM_SELF)?.0);
-    note_open(*new);
-    handlers::set_first(HandleKind::Session, new.0, errhandler)
+pub fn fill_in_session_init(_: Info, _: Errhandler, new: &mut Session) -> Result {
+    hidden::alone().map(|comm| *new = Session(comm.0))
 }
 
 pub fn fill_in_session_finalize(session: &mut Session) -> Result {

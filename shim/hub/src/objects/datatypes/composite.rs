@@ -2,6 +2,7 @@
 
 use super::{Recipe, extent_of, span_of};
 use crate::dispatch::arguments::narrow;
+use crate::objects::references;
 use crate::prelude::*;
 
 /// A datatype of the backend's that the program does not know of.
@@ -9,7 +10,7 @@ pub struct Temporary(pub Datatype);
 
 impl Drop for Temporary {
     fn drop(&mut self) {
-        let _ = MPI.type_free(&mut self.0);
+        let _ = references::release(&mut self.0, |it| MPI.type_free(it));
     }
 }
 
@@ -46,7 +47,7 @@ impl Temporary {
         Self::of_blocks(members.iter().map(|&(place, member)| (1, place as Aint, member)))
     }
 
-    fn of_blocks(blocks: impl Iterator<Item = (c_int, Aint, Datatype)>) -> Result<Self> {
+    pub fn of_blocks(blocks: impl Iterator<Item = (c_int, Aint, Datatype)>) -> Result<Self> {
         let (lengths, places, members): (Vec<_>, Vec<_>, Vec<_>) = blocks.collect();
         let count = narrow(lengths.len() as Count, "the number of blocks")?;
         // SAFETY: each array has `count` elements.

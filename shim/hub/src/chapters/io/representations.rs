@@ -1,4 +1,4 @@
-//! Input and output: data representations that the program defines.
+//! Data representations that the program defines.
 
 use crate::dispatch::CallbackHandle;
 use crate::errors::handlers::hand_to_backend;

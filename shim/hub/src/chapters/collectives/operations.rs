@@ -1,11 +1,8 @@
-//! Collective communication: the program's reduction functions, and persistent collectives.
+//! The program's reduction functions.
 
 use crate::dispatch::CallbackHandle;
 use crate::dispatch::trampolines::{Context, Target, bind};
-use crate::objects::identity;
-use crate::objects::keyvals::duplicate_bare;
-use crate::objects::operations::Repeated;
-use crate::objects::references::{self, Held};
+use crate::objects::references;
 use crate::prelude::*;
 
 /// The backend gives a length of type `Theirs`, and the program's function takes one of `Ours`.
@@ -55,20 +52,4 @@ pub unsafe fn op_create_c(
 
 pub fn op_free(op: &mut Op) -> Result {
     references::release(op, |op| MPI.op_free(op))
-}
-
-/// A persistent collective that runs `begin` at each start. Ranks may start several in different
-/// orders, so each has a communicator of its own.
-pub fn repeat(
-    comm: Comm,
-    mut held: Held,
-    mut begin: impl FnMut(Comm, &mut Request) -> Result + 'static,
-) -> Result<Request> {
-    let private = duplicate_bare(comm)?;
-    held.hold(private);
-    references::release(&mut { private }, |comm| {
-        identity::forget(*comm);
-        MPI.comm_free(comm)
-    })?;
-    Ok(Repeated::request(held, move |request| begin(private, request)))
 }

@@ -1,0 +1,7 @@
+//! Collective communication.
+
+mod operations;
+pub mod persistent;
+pub mod plans;
+
+pub use operations::*;
