@@ -18,8 +18,10 @@ Faults faults_of_backend(void) {
         .fails_to_test_collectives = is_mpich && IS_OWN("MPI_Bcast_init"),
         .ends_persistent_requests_by_inspection = is_mpich && IS_OWN("MPI_Request_get_status_all"),
         .waits_for_buffers_in_disconnect = is_mpich && IS_OWN("MPI_Buffer_flush"),
+        .loses_flushes_in_arrays = is_mpich && IS_OWN("MPI_Buffer_flush"),
         .needs_comm_for_collectives = is_open_mpi,
         .needs_comm_for_messages = strstr(version, "Intel") != NULL,
+        .hangs_in_merges_with_threads = strstr(version, "Intel") != NULL,
         .blocks_all_while_making_from_groups = is_open_mpi && IS_OWN("MPI_Comm_create_from_group"),
     };
 }

@@ -46,7 +46,8 @@ extern int world_rank, lane_count, avoids_new_buffers;
 typedef struct {
     int mixes_up_replacements, leaves_exchanges_without_envelope, loses_partitions_in_arrays;
     int fails_to_test_collectives, ends_persistent_requests_by_inspection, waits_for_buffers_in_disconnect;
-    int needs_comm_for_collectives, needs_comm_for_messages, blocks_all_while_making_from_groups;
+    int needs_comm_for_collectives, needs_comm_for_messages, loses_flushes_in_arrays, blocks_all_while_making_from_groups;
+    int hangs_in_merges_with_threads;
 } Faults;
 extern Faults faults;
 Faults faults_of_backend(void);

@@ -48,7 +48,7 @@ void make_comm(Lane *lane) {
     MPI_Group group;
     char name[40];
     int way = SHARED(8), periodic = 1;
-    if (lane->comm_count == MOST_COMMS) return;
+    if (lane->comm_count == MOST_COMMS || (way > 5 && lane_count > 1 && faults.hangs_in_merges_with_threads)) return;
     say(lane, "make communicator %d from %d in way %d", lane->comms_made, parent->serial, way);
     if (parent->is_of_session) before_making_from_groups(lane);
     MPI_Comm_group(from, &group);
@@ -115,6 +115,12 @@ void toggle_session(Lane *lane) {
     add_comm(lane, made, 1);
 }
 
+static MPI_Request *flush_request(Lane *lane, Comm *comm) {
+    Operation *operation = add_operation(lane, comm, 0);
+    operation->goes_alone = faults.loses_flushes_in_arrays;
+    return &operation->request;
+}
+
 void use_buffers(Lane *lane) {
     Comm *comm = pick_comm(lane);
     int way = SHARED(6), has_session = lane->session != MPI_SESSION_NULL;
@@ -125,8 +131,8 @@ void use_buffers(Lane *lane) {
     if (way == 1 && has_session && !lane->has_session_buffer++) MPI_Session_attach_buffer(lane->session, buffer, SPARE_BYTES);
     if (way == 2 && comm->has_buffer) MPI_Comm_flush_buffer(comm->handle);
     if (way == 3 && lane->has_session_buffer) MPI_Session_flush_buffer(lane->session);
-    if (way == 4 && comm->has_buffer) MPI_Comm_iflush_buffer(comm->handle, &add_operation(lane, comm, 0)->request);
-    if (way == 5 && comm->is_of_session && lane->has_session_buffer) MPI_Session_iflush_buffer(lane->session, &add_operation(lane, comm, 0)->request);
+    if (way == 4 && comm->has_buffer) MPI_Comm_iflush_buffer(comm->handle, flush_request(lane, comm));
+    if (way == 5 && comm->is_of_session && lane->has_session_buffer) MPI_Session_iflush_buffer(lane->session, flush_request(lane, comm));
 }
 
 static _Thread_local Lane *current;

@@ -77,8 +77,10 @@ pub unsafe fn datatypes<O: Codec, I: Codec>(
     if significant && outer.is_null() {
         return Ok(null());
     }
-    let inner = storage.filled(length.unwrap_or(0), Encoded::encode(MPI_BYTE));
-    for (index, element) in inner.iter_mut().enumerate().filter(|_| significant) {
+    // In a nonblocking call, Open MPI 4.1 reads one for each neighbour, where those are more than the ranks.
+    let (length, least) = (length.unwrap_or(0), if storage.outlives_call { 32 } else { 0 });
+    let inner = storage.filled(length.max(least), Encoded::encode(MPI_BYTE));
+    for (index, element) in inner[..length].iter_mut().enumerate().filter(|_| significant) {
         let datatype = (*outer.add(index)).decode();
         *element = Encoded::encode_if_present(datatype).ok_or_else(|| absence(datatype))?;
     }
