@@ -120,7 +120,6 @@ large_counts() {
 for name; do
     [[ " ${all[*]} " == *" $name "* ]] || fail "there is no $name. There are: ${all[*]}"
     for backend in mpich4 openmpi4; do
-        [[ $name:$backend != large_counts:mpich4 ]] || continue
         use_backend $backend
         "$name"
         echo "$name passes on $title $release"

@@ -18,10 +18,12 @@ stage() {
 }
 
 stage env "TEST_BACKENDS=${older_backends[*]}" cargo test -p anympi-tests -- \
-    translation:: behaviour:: fortran::built headers:: exports:: each_launcher one_job_mixes
+    translation:: behaviour:: fill_ins:: fortran::built headers:: exports:: each_launcher one_job_mixes
 stage env TEST_CYCLES=1000000 cargo test -p anympi-tests memory_stays_flat
 stage scripts/instructions.sh "${core_backends[@]}"
 stage scripts/instructions.sh --as-binding "${core_backends[@]}"
+stage scripts/fuzz.sh
+stage scripts/fuzz.sh --count 1200 "${older_backends[@]}"
 stage scripts/mpi4py.sh
 stage scripts/mpi4py.sh --wheel mpich4 openmpi4
 stage scripts/applications.sh

@@ -38,6 +38,7 @@ step install_anympi
 export TEST_PREFIX=$anympi
 step cargo test --locked --workspace --no-fail-fast "${features[@]}"
 step scripts/demo.sh
+step scripts/fuzz.sh --count 600 --each 60 native "${core_backends[@]}"
 $is_complete || exec echo "The tests on ${core_backends[*]} have passed. Without Debian 12 and root, these were left out:
 Debian's MPICH 4.0 and Open MPI 4.1, the tests that are marked as ignored above, the instruction budgets,
 mpi4py's suite and MPICH's."

@@ -141,8 +141,12 @@ fn outcomes(builder: &str, on: &Backend) -> BTreeMap<String, String> {
         format!("{code}int main(void) {{ prepare();\n{main}report(WORLD); _exit(0); }}"),
     )
     .unwrap();
-    let program =
-        compile(builder, source.to_str().unwrap(), "erroneous", &["-O0", "-w", "-Wno-error"]);
+    let program = compile(
+        builder,
+        source.to_str().unwrap(),
+        &format!("erroneous-{}", on.name),
+        &["-O0", "-w", "-Wno-error"],
+    );
     let job = if builder == on.name {
         Job::new(program)
     } else {
@@ -237,6 +241,9 @@ fn is_excused(builder: &str, case: &str) -> bool {
         "errhandler=MPI_ERRHANDLER_NULL" => {
             function == "MPI_Session_init" || function.ends_with("from_group")
         }
+        // All counts are 0 here, and rank 0 gets no result.
+        _ if function.ends_with("v_init") => wrong.contains("type="),
+        "recvbuf=null" => function == "MPI_Exscan_init",
         "value=null" => function == "MPI_Info_get_string",
         // A buffer may be smaller than one message's overhead, and any window may be asked.
         "" => {

@@ -11,11 +11,6 @@ const EXCUSES: &[(&[&str], &str, &str)] = &[
         "the_tool_interface_returns_its_own_error_classes",
         "it answers before MPI_T_init_thread",
     ),
-    (
-        &["mpich5", "mpich5-abi", "mvapich"],
-        "persistent_collectives_are_tested_together",
-        "it is an error there",
-    ),
     (&["mpich3"], "the_tool_interface_returns_its_own_error_classes", "it ends the job"),
     (
         &["mvapich"],
@@ -34,7 +29,7 @@ const MENDED: &[(&[&str], &str)] = &[
     (&["openmpi5"], "partitions_do_not_match_ordinary_messages"),
     (&["openmpi5"], "freed_requests_finish_before_a_disconnect"),
     (&["openmpi5"], "a_persistent_collective_outlives_its_operands"),
-    (&["mpich4"], "persistent_collectives_are_tested_together"),
+    (&["mpich4", "mpich5", "mpich5-abi", "mvapich"], "persistent_collectives_are_tested_together"),
     (&["intel"], "persistent_collectives_start_in_any_order"),
     (&["mpich4"], "intercommunicators_have_a_root_and_a_remote_group"),
     (&["mpich5-abi"], "arguments_that_only_the_root_gives_may_be_garbage"),

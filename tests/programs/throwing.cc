@@ -19,19 +19,21 @@ int main() {
     MPI_Comm comm;
     MPI_Errhandler handler;
     MPI_Request request;
-    int pair[2] = {1, 2}, got;
+    int pair[2] = {1, 2}, got, peer;
     MPI_Init(nullptr, nullptr);
-    MPI_Comm_dup(MPI_COMM_SELF, &comm);
+    MPI_Comm_dup(WORLD, &comm), MPI_Comm_rank(comm, &peer), peer = 1 - peer;
     MPI_Comm_create_errhandler(raise, &handler), MPI_Comm_set_errhandler(comm, handler);
+    // MPICH 4.0 raises the errors of requests here.
+    MPI_Comm_set_errhandler(WORLD, handler);
     MPI_Buffer_attach(spare, sizeof spare);
     for (int round = 0; round < 2; round++) {
         throws(MPI_ERR_RANK, [&] { MPI_Bsend(pair, 1, MPI_INT, 99, 0, comm); });
         MPI_Buffer_flush();
     }
-    MPI_Isendrecv(pair, 2, MPI_INT, 0, 0, &got, 1, MPI_INT, 0, 0, comm, &request);
+    MPI_Isendrecv(pair, 2, MPI_INT, peer, 0, &got, 1, MPI_INT, peer, 0, comm, &request);
     throws(MPI_ERR_TRUNCATE, [&] { MPI_Wait(&request, MPI_STATUS_IGNORE); });
-    MPI_Bsend(pair + 1, 1, MPI_INT, 0, 0, comm);
-    MPI_Isendrecv(pair, 1, MPI_INT, MPI_PROC_NULL, 0, &got, 1, MPI_INT, 0, 0, comm, &request);
+    MPI_Bsend(pair + 1, 1, MPI_INT, peer, 0, comm);
+    MPI_Isendrecv(pair, 1, MPI_INT, MPI_PROC_NULL, 0, &got, 1, MPI_INT, peer, 0, comm, &request);
     MPI_Wait(&request, MPI_STATUS_IGNORE);
     CHECK_EQUAL(got, 2);
     report(WORLD);

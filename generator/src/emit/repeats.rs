@@ -24,8 +24,9 @@ pub fn body(function: &Function, nonblocking: &Function) -> TokenStream {
     let others =
         ["op", "root", "comm"].into_iter().filter(|it| function.param(it).is_some()).map(ident);
     quote! {
-        use chapters::collectives::{persistent::repeat, plans::*};
+        use chapters::collectives::{persistent::repeat, sides::*};
         let given = Arguments { sides: [#(#sides),*], #(#others,)* ..Arguments::default() };
+        given.check(#slot, info)?;
         let mut held = Held::default();
         #hold
         *arguments::non_null(request, "request")? = repeat(#slot, given, held, move |comm, request| {
@@ -54,5 +55,12 @@ fn side(function: &Function, direction: Direction) -> TokenStream {
             (ident(if param.is_array() { "Each" } else { "Same" }), ident(&param.name));
         Some(quote!(#field: PerPeer::#shape(#name)))
     });
-    quote!(Side { #(buffer: #buffer,)* #(#fields,)* ..Side::default() })
+    let is_count = |param: &&Param| param.is("int") && param.direction == Direction::In;
+    let after_buffer = function.params.iter().skip_while(|it| !(is_buffer(it) && fits(it))).skip(1);
+    let blocks = after_buffer.take_while(|it| !is_buffer(it)).find(is_count).map(|count| {
+        let length = count.length().map_or(quote!(1), |it| rust::length(it, question_mark));
+        let significant = rust::significant(count, question_mark);
+        quote!(blocks: if #significant { #length } else { 0 },)
+    });
+    quote!(Side { #blocks #(buffer: #buffer,)* #(#fields,)* ..Side::default() })
 }

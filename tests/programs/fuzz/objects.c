@@ -51,6 +51,7 @@ void make_comm(Lane *lane) {
     if (lane->comm_count == MOST_COMMS || (way > 5 && lane_count > 1 && faults.hangs_in_merges_with_threads)) return;
     say(lane, "make communicator %d from %d in way %d", lane->comms_made, parent->serial, way);
     if (parent->is_of_session) before_making_from_groups(lane);
+    if (faults.makes_comms_one_at_a_time && lane_count > 1) MPI_Barrier(from);
     MPI_Comm_group(from, &group);
     sprintf(name, "lane %d", lane->number);
     if (way == 0) MPI_Comm_split(from, parent->rank / 2, -parent->rank, &made);

@@ -1,7 +1,7 @@
 /* Requests of fill-ins among the backend's own, and what they keep alive. */
 #include "suite.h"
 
-#if HAS_MPI(4, 0)
+#if HAS_MPI(4, 0) || OMPI_MAJOR_VERSION >= 5
 
 enum { LONG = 300000 };
 static int big[2][LONG];

@@ -164,6 +164,7 @@ fn hidden_world() -> Result<&'static Channel> {
 }
 
 /// The backend tells calls apart by a number. The first member picks one, and it is passed down a tree.
+/// That waits until all have come, since in Open MPI a call that waits holds up those of other threads.
 fn from_group(group: Group, text: &CStr) -> Result<Comm> {
     let world = hidden_world()?;
     let rank = output(|rank| MPI.group_rank(group, rank))?;
@@ -173,11 +174,15 @@ fn from_group(group: Group, text: &CStr) -> Result<Comm> {
     let (subject, size) =
         ([b"G", text.to_bytes()].concat(), output(|it| MPI.group_size(group, it))?);
     let member = |rank| translate(group, Rank(rank), world.comm);
-    let tag = match rank {
-        0 => world.tag_for_call()?,
-        _ => world.wait_for(member((rank - 1) / 2)?, &subject)?,
+    let children = (2 * rank + 1..size).take(2).map(member).collect::<Result<Vec<_>>>()?;
+    children.iter().try_for_each(|&child| world.wait_for(child, &subject).map(drop))?;
+    let tag = match (rank > 0).then(|| member((rank - 1) / 2)).transpose()? {
+        None => world.tag_for_call()?,
+        Some(parent) => {
+            world.post(parent, &subject, Tag(0)).and_then(|()| world.wait_for(parent, &subject))?
+        }
     };
-    (2 * rank + 1..size).take(2).try_for_each(|child| world.post(member(child)?, &subject, tag))?;
+    children.iter().try_for_each(|&child| world.post(child, &subject, tag))?;
     // MPICH 3.4 crashes unless the communicator has been asked for its group.
     let _group = Members::local(world.comm)?;
     output(|new| MPI.comm_create_group(world.comm, group, tag, new)).map_err(Error::unseen)

@@ -6,10 +6,12 @@
 use super::copies::Packed;
 use super::groups::{members, rank_in};
 use super::hidden::{self, Data, SURE_TAGS};
-use super::outbox;
+use super::{outbox, requests};
 use crate::prelude::*;
+use anympi_backends::settings;
 use std::collections::VecDeque;
 use std::sync::{Arc, OnceLock};
+use std::time::{Duration, Instant};
 
 const LETTER_TAG: Tag = Tag(0);
 
@@ -65,8 +67,33 @@ pub struct Channel {
 
 static WORLD: OnceLock<Arc<Channel>> = OnceLock::new();
 
+/// A rank without a front would never join the duplication, or take it for a collective of its own. So all meet
+/// first, in messages, and whoever is kept waiting by the rank before says why.
+fn meet_all() -> Result {
+    let (world, tag) = (MPI_COMM_WORLD, Tag(SURE_TAGS));
+    let (rank, size) = (rank_in(world)?, members(world)? as c_int);
+    let mut patience = Some(Instant::now() + Duration::from_secs(10));
+    for distance in (0..).map(|round| 1 << round).take_while(|&distance| distance < size) {
+        let [before, after] = [size - distance, distance].map(|it| Rank((rank + it) % size));
+        // SAFETY, for both: there is no data.
+        let mut arrival =
+            output(|new| unsafe { MPI.irecv(null_mut(), 0, MPI_BYTE, before, tag, world, new) })?;
+        unsafe { MPI.send(null(), 0, MPI_BYTE, after, tag, world)? };
+        while requests::complete(&mut arrival, patience.is_none()).is_none() {
+            if patience.take_if(|end| Instant::now() > *end).is_some() {
+                let advice =
+                    format!("Over {}, every rank of the job must run through anympi.", library());
+                settings::say(format_args!("MPI_Init is waiting for rank {}. {advice}", before.0));
+            }
+        }
+        patience = None;
+    }
+    Ok(())
+}
+
 /// Runs at init, the only time at which all ranks are sure to take part.
 pub fn open_world() -> Result<&'static Arc<Channel>> {
+    meet_all()?;
     let channel = Channel::new(hidden::copy_of(MPI_COMM_WORLD)?)?;
     Ok(WORLD.get_or_init(|| channel))
 }

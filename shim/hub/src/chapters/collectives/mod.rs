@@ -2,6 +2,7 @@
 
 mod operations;
 pub mod persistent;
-pub mod plans;
+mod plans;
+pub mod sides;
 
 pub use operations::*;

@@ -1,7 +1,8 @@
 //! Persistent collectives. Ranks may start several in different orders, so each runs the nonblocking form on
 //! a communicator of its own. Backends have only so many of those, so the rest send messages by a plan.
 
-use super::plans::{Arguments, Plan};
+use super::plans::Plan;
+use super::sides::Arguments;
 use crate::objects::hidden::{self, SURE_TAGS};
 use crate::objects::keyvals::duplicate_bare;
 use crate::objects::lineage;

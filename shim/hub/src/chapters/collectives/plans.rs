@@ -1,5 +1,6 @@
 //! Any collective as one round of messages, and a last step that is this rank's own.
 
+use super::sides::Arguments;
 use crate::marshal::lengths::{members, peers};
 use crate::objects::copies::Stage;
 use crate::objects::datatypes::extent_of;
@@ -8,57 +9,6 @@ use crate::objects::hidden::{self, Data};
 use crate::objects::requests::{Parts, change};
 use crate::objects::topologies::neighbours;
 use crate::prelude::*;
-
-/// An argument that is one value for all peers, or an array.
-#[derive(Clone, Copy, Default)]
-pub enum PerPeer<T> {
-    #[default]
-    Absent,
-    Same(T),
-    Each(*const T),
-}
-
-impl<T: Copy> PerPeer<T> {
-    unsafe fn of(self, peer: usize) -> Option<T> {
-        match self {
-            Self::Absent => None,
-            Self::Same(value) => Some(value),
-            Self::Each(values) => Some(*values.add(peer)),
-        }
-    }
-}
-
-/// A buffer with the arguments that describe it.
-#[derive(Clone, Copy, Default)]
-pub struct Side {
-    pub buffer: CollectiveBuffer,
-    pub counts: PerPeer<c_int>,
-    pub places: PerPeer<c_int>,
-    pub wide_places: PerPeer<Aint>,
-    pub datatypes: PerPeer<Datatype>,
-}
-
-impl Side {
-    /// Blocks without a displacement follow each other.
-    unsafe fn block(&self, peer: usize) -> Result<Data> {
-        let (count, datatype) = (self.counts.of(peer).unwrap_or(0).wide(), self.datatypes.of(peer));
-        let datatype = datatype.filter(|_| count > 0).unwrap_or(MPI_BYTE);
-        let given =
-            self.places.of(peer).map(Number::wide).or(self.wide_places.of(peer).map(Number::wide));
-        let unit = if let PerPeer::Each(_) = self.datatypes { 1 } else { extent_of(datatype)? };
-        let offset = given.unwrap_or(peer as Count * count) * unit;
-        Ok(Data { start: self.buffer.0.wrapping_add(offset as usize) as _, count, datatype })
-    }
-}
-
-#[derive(Default)]
-pub struct Arguments {
-    /// A collective with a single buffer has it in both.
-    pub sides: [Side; 2],
-    pub op: Op,
-    pub root: Rank,
-    pub comm: Comm,
-}
 
 #[derive(Default)]
 pub struct Plan {

@@ -8,14 +8,13 @@ use crate::dispatch::{HAS_WORLD, STARTED, probe_status_layout};
 use crate::errors::handlers;
 use crate::objects::keyvals::SET_ON_SELF;
 use crate::objects::sessions::{self, KEEPER};
-use crate::objects::{channels, datatypes, lineage, requests};
+use crate::objects::{channels, datatypes, lineage};
 use crate::prelude::*;
 use anympi_backends::joining::mark_as_rank;
 use anympi_backends::launcher::Launch;
-use anympi_backends::{neighbours, settings};
+use anympi_backends::neighbours;
 use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 use std::sync::{Mutex, MutexGuard, PoisonError};
-use std::time::{Duration, Instant};
 
 /// Whether the program has called `MPI_Init`, and `MPI_Finalize`.
 static INITIALIZED: AtomicBool = AtomicBool::new(false);
@@ -28,21 +27,6 @@ static IS_EXITING: AtomicBool = AtomicBool::new(false);
 fn turn_to_start() -> MutexGuard<'static, ()> {
     static STARTING: Mutex<()> = Mutex::new(());
     STARTING.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
-/// A rank without a front would never join the duplication, and nothing else would say why.
-fn open_hidden_world() -> Result {
-    let mut meeting = output(|new| MPI.ibarrier(MPI_COMM_WORLD, new))?;
-    let mut patience = Some(Instant::now() + Duration::from_secs(10));
-    while requests::complete(&mut meeting, patience.is_none()).is_none() {
-        if patience.take_if(|end| Instant::now() > *end).is_some() {
-            settings::say(format_args!(
-                "MPI_Init is waiting for other ranks. Over {}, every rank of the job must run through anympi.",
-                library()
-            ));
-        }
-    }
-    channels::open_world().map(lineage::name_predefined)
 }
 
 /// Runs `begin`, which starts the backend and gives the job's size, with all that goes around it.
@@ -77,7 +61,7 @@ fn start_world(front: &'static Front, init: impl FnOnce() -> Result) -> Result {
         output(|size| MPI.comm_size(MPI_COMM_WORLD, size))
     })?;
     let needs_channel = !has(Function::SessionInit) || !has(Function::PsendInit);
-    if needs_channel { open_hidden_world() } else { Ok(()) }
+    if needs_channel { channels::open_world().map(lineage::name_predefined) } else { Ok(()) }
 }
 
 fn enter_world_model(front: &'static Front, init: impl FnOnce() -> Result) -> Result {
