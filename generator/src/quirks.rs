@@ -1,5 +1,6 @@
 //! How particular backends behave.
 
+use crate::function::Function;
 use serde::Deserialize;
 
 #[derive(Debug, Deserialize)]
@@ -23,5 +24,11 @@ pub struct Condition {
     pub lacks: Option<String>,
 }
 
-/// Stands for all of them in `unusable`.
-pub const PERSISTENT_COLLECTIVES: &str = "persistent collectives";
+/// Whether an entry of `unusable` means this function.
+pub fn means(entry: &str, function: &Function) -> bool {
+    match entry.split_once('*') {
+        _ if entry == "persistent collectives" => function.is_persistent_collective(),
+        Some((start, end)) => function.name.starts_with(start) && function.name.ends_with(end),
+        None => function.name == entry,
+    }
+}

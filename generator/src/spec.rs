@@ -4,7 +4,7 @@ use crate::abi::Abi;
 use crate::files::{Error, files_in, read_toml};
 use crate::function::Function;
 use crate::libraries::Libraries;
-use crate::quirks::{PERSISTENT_COLLECTIVES, Quirk};
+use crate::quirks::{Quirk, means};
 use crate::{check, kind, parse};
 use indexmap::IndexMap;
 use std::path::{Path, PathBuf};
@@ -45,9 +45,7 @@ impl Spec {
 
         let quirks_file = directory.join("quirks.toml");
         let quirks: IndexMap<String, Quirk> = read_toml(&quirks_file)?;
-        let is_known = |name: &&String| {
-            *name == PERSISTENT_COLLECTIVES || functions.iter().any(|it| it.name == **name)
-        };
+        let is_known = |name: &&String| functions.iter().any(|it| means(name, it));
         for quirk in quirks.values() {
             let mut named = quirk.when.iter().flat_map(|it| &it.lacks).chain(&quirk.unusable);
             if let Some(name) = named.find(|name| !is_known(name)) {

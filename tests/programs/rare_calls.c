@@ -94,6 +94,7 @@ static void split_file_calls(void) {
     MPI_File_write_ordered_end(file, &rank, MPI_STATUS_IGNORE);
     MPI_File_write_shared(file, &rank, 1, MPI_INT, MPI_STATUS_IGNORE);
     MPI_File_write_shared_c(file, &rank, 1, MPI_INT, MPI_STATUS_IGNORE);
+    MPI_File_sync(file), MPI_Barrier(WORLD), MPI_File_sync(file);
     MPI_File_write_at_all_begin(file, 4 * rank, &peer, 1, MPI_INT);
     MPI_File_write_at_all_end(file, &peer, MPI_STATUS_IGNORE);
     MPI_File_seek(file, 4 * rank + 100, MPI_SEEK_SET);

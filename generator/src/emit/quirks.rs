@@ -3,7 +3,7 @@
 use super::rust::ident;
 use crate::Spec;
 use crate::kind::camel_case;
-use crate::quirks::{Condition, PERSISTENT_COLLECTIVES};
+use crate::quirks::{Condition, means};
 use proc_macro2::TokenStream;
 use quote::quote;
 
@@ -27,11 +27,8 @@ pub fn quirks(spec: &Spec) -> TokenStream {
         quote!(#(#conditions)||*)
     });
     let unusable = spec.quirks.values().map(|quirk| {
-        let lists = |name: &str| quirk.unusable.iter().any(|it| it == name);
-        let functions = spec.functions.iter().filter(|function| {
-            lists(&function.name)
-                || (lists(PERSISTENT_COLLECTIVES) && function.is_persistent_collective())
-        });
+        let functions =
+            spec.functions.iter().filter(|it| quirk.unusable.iter().any(|entry| means(entry, it)));
         let names = functions.map(|function| &function.name);
         quote!(&[#(#names),*])
     });

@@ -23,9 +23,10 @@ pub fn body(function: &Function, nonblocking: &Function) -> TokenStream {
         (rust::slot(&function.name), [Direction::In, Direction::Out].map(|it| side(function, it)));
     let others =
         ["op", "root", "comm"].into_iter().filter(|it| function.param(it).is_some()).map(ident);
+    let others = Vec::from_iter(others);
     quote! {
         use chapters::collectives::{persistent::repeat, sides::*};
-        let given = Arguments { sides: [#(#sides),*], #(#others,)* ..Arguments::default() };
+        let given = Arguments { sides: [#(#sides),*], #(#others: #others.into(),)* ..Arguments::default() };
         given.check(#slot, info)?;
         let mut held = Held::default();
         #hold

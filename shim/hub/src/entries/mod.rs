@@ -5,7 +5,7 @@
 #![allow(clippy::let_and_return, clippy::redundant_closure, clippy::type_complexity)]
 #![allow(clippy::needless_question_mark, clippy::nonminimal_bool, clippy::if_same_then_else)]
 #![allow(clippy::extra_unused_type_parameters, clippy::needless_update)]
-#![allow(clippy::redundant_field_names)]
+#![allow(clippy::redundant_field_names, clippy::useless_conversion)]
 
 mod trace;
 

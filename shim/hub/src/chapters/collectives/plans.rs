@@ -32,7 +32,7 @@ impl Plan {
         let partners = if is_in_place { Vec::from_iter(others.clone()) } else { all.collect() };
         let mut plan = Self::default();
         match function {
-            _ if arguments.op != Op::default() => plan.reduce(function, arguments, is_root)?,
+            _ if arguments.op.is_some() => plan.reduce(function, arguments, is_root)?,
             BcastInit if is_root => plan.send(others, |_| sent.block(0))?,
             ScatterInit | ScattervInit if is_root => {
                 plan.send(partners, |peer| sent.block(peer))?
@@ -149,7 +149,7 @@ impl Plan {
             let place = Data { start: received.buffer.0 as _, count, datatype };
             self.copies.push((Data { start, count, datatype }, place));
         }
-        self.op = Some(op);
+        self.op = op;
         Ok(())
     }
 

@@ -55,7 +55,7 @@ impl Side {
 pub struct Arguments {
     /// A collective with a single buffer has it in both.
     pub sides: [Side; 2],
-    pub op: Op,
+    pub op: Option<Op>,
     pub root: Rank,
     pub comm: Comm,
 }
@@ -68,7 +68,7 @@ impl Arguments {
         let is_special = [MPI_ROOT, MPI_PROC_NULL].contains(&root) && is_inter(comm)?;
         let is_root_known = is_special || (0..peers(comm)? as c_int).contains(&root.0);
         require(is_root_known, MPI_ERR_ROOT, "there is no such root")?;
-        if op != Op::default() {
+        if let Some(op) = op {
             require(op != MPI_OP_NULL, MPI_ERR_OP, "the operation is null")?;
             // A reduction has one count and datatype for both buffers.
             if root.0 >= 0 && sent.buffer != MPI_IN_PLACE {
