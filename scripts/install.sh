@@ -46,6 +46,7 @@ if command -v "${FC:=gfortran}" >/dev/null; then
         -Wl,--no-as-needed "$folder/libmpi_abi.so.1" -Wl,--as-needed
     ln -s libmpifort_abi.so.1 "$folder/libmpifort_abi.so"
     install "$root/scripts/wrappers/compiler.sh" "$stage/bin/anympi-fort"
+    install -D -m 644 "$root/scripts/wrappers/fortran.sh" "$stage/lib/anympi/fortran/wrapper.sh"
 fi
 rm "$stage"/{files,modules.f90}
 

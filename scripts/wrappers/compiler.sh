@@ -15,9 +15,9 @@ esac
 # A compiler may be given with options, or behind a program such as ccache.
 if [[ -x $compiler ]]; then command=("$compiler"); else read -ra command <<<"$compiler"; fi
 command+=("-I$prefix/include/anympi")
-# With mpif.h, one procedure gets buffers of many types, which gfortran refuses since version 10.
-if [[ ${self##*/} == anympi-fort && $("${command[@]}" -dumpversion) =~ ^[1-9][0-9] ]]; then
-    command+=(-fallow-argument-mismatch)
+if [[ ${self##*/} == anympi-fort ]]; then
+    # shellcheck source=scripts/wrappers/fortran.sh
+    source "$prefix/lib/anympi/fortran/wrapper.sh"
 fi
 
 show=false links=true
