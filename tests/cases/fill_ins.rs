@@ -3,21 +3,17 @@
 use crate::{BUILDERS, on_each_backend};
 use anympi_tests::{anympi, backend, program};
 
-/// MPICH 5 starts again by itself, but not once the process is exiting.
-const RESTARTS_AT_EXIT: [&str; 2] = ["sexse", "sedse"];
-
 #[test]
 fn sessions_come_and_go_in_any_order() {
     let orders = program("standard", "session_orders.c");
     on_each_backend(|backend| {
         for order in ["sese", "IFse", "seIFse", "IsFese", "sIeF", "sxe", "sexse", "IsdFe", "sedse"]
         {
-            if !(backend.name.starts_with("mpich5") && RESTARTS_AT_EXIT.contains(&order)) {
-                backend.run("", &orders).arg(order).passes_on(backend);
-            }
+            backend.run("", &orders).arg(order).passes_on(backend);
         }
     });
-    for order in RESTARTS_AT_EXIT {
+    // MPICH 5 starts again by itself most times, but never once the process is exiting.
+    for order in ["sexse", "sedse"] {
         let job = backend("mpich5").launcher().arg(program("mpich5", "session_orders.c"));
         assert_ne!(job.arg(order).run().code, Some(0));
     }

@@ -21,7 +21,7 @@ Faults faults_of_backend(void) {
         .loses_flushes_in_arrays = is_mpich && IS_OWN("MPI_Buffer_flush"),
         .needs_comm_for_collectives = is_open_mpi,
         .needs_comm_for_messages = strstr(version, "Intel") != NULL,
-        .hangs_in_merges_with_threads = strstr(version, "Intel") != NULL,
+        .fails_to_merge_with_threads = is_mpich,
         .makes_comms_one_at_a_time = is_open_mpi,
         .blocks_all_while_making_from_groups = is_open_mpi && IS_OWN("MPI_Comm_create_from_group"),
     };

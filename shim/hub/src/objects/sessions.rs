@@ -38,12 +38,9 @@ pub fn check(session: Session) -> Result {
     Err(Error::Raised(error.raise(Function::SessionGetInfo, MPI_SESSION_NULL.0)))
 }
 
-pub fn members_of_job(session: Session) -> Result<Members> {
-    output(|job| MPI.group_from_session_pset(session, c"mpi://WORLD", job)).map(Members)
-}
-
 pub fn whole_job() -> Result<Members> {
-    KEEPER.get().map_or_else(|| Members::local(MPI_COMM_WORLD), |&it| members_of_job(it))
+    let Some(&keeper) = KEEPER.get() else { return Members::local(MPI_COMM_WORLD) };
+    output(|job| MPI.group_from_session_pset(keeper, c"mpi://WORLD", job)).map(Members)
 }
 
 pub const PROCESS_SETS: [(&CStr, Comm); 2] =

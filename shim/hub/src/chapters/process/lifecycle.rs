@@ -1,6 +1,6 @@
 //! Starting and ending MPI, in the world model and with sessions.
 //!
-//! Most backends start only once. For the sake of sessions such a one is kept alive until the process exits,
+//! No backend starts a second time reliably. For the sake of sessions it is kept alive until the process exits,
 //! by its world model or by a session of our own.
 
 use crate::chapters::point_to_point::buffered;
@@ -19,7 +19,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 /// Whether the program has called `MPI_Init`, and `MPI_Finalize`.
 static INITIALIZED: AtomicBool = AtomicBool::new(false);
 static FINALIZED: AtomicBool = AtomicBool::new(false);
-/// Whether the backend has been ended for good, and whether the process is running its destructors.
+/// Whether the backend has been ended, and whether the process is running its destructors.
 static HAS_ENDED: AtomicBool = AtomicBool::new(false);
 static IS_EXITING: AtomicBool = AtomicBool::new(false);
 
@@ -116,7 +116,7 @@ fn end_backend() -> Result {
     channels::world().inspect(|world| world.read_all());
     buffered::deliver_all()?;
     handlers::free_stand_ins();
-    HAS_ENDED.store(has_quirk(Quirk::StartsOnlyOnce), SeqCst);
+    HAS_ENDED.store(true, SeqCst);
     let result = if has_world() { MPI.finalize() } else { Ok(()) };
     HAS_WORLD.store(false, SeqCst);
     KEEPER.get().map_or(Ok(()), |&keeper| MPI.session_finalize(&mut { keeper })).and(result)
@@ -130,7 +130,7 @@ fn is_in_use() -> bool {
 fn rest() -> Result {
     match is_in_use() {
         true => Ok(()),
-        false if IS_EXITING.load(SeqCst) && has_quirk(Quirk::StartsOnlyOnce) => end_backend(),
+        false if IS_EXITING.load(SeqCst) && !HAS_ENDED.load(SeqCst) => end_backend(),
         false => buffered::deliver_all(),
     }
 }
@@ -140,8 +140,7 @@ pub fn finalize() -> Result {
         return Err(Error::new(MPI_ERR_OTHER, "MPI is not initialised, or finalised already"));
     }
     delete_attributes_of_self()?;
-    let is_kept = has_quirk(Quirk::StartsOnlyOnce)
-        && (sessions::were_used() || neighbours::program_imports("mpi_session_init"));
+    let is_kept = sessions::were_used() || neighbours::program_imports("mpi_session_init");
     let ended = if is_kept { Ok(()) } else { end_backend() };
     FINALIZED.store(true, SeqCst);
     if is_kept { rest() } else { ended }
@@ -151,10 +150,7 @@ pub fn finalize() -> Result {
 /// use is failing, and must not wait for the others, or has a later destructor that ends it.
 pub extern "C" fn finalize_at_exit() {
     IS_EXITING.store(true, SeqCst);
-    if STARTED.get() == Some(&std::process::id())
-        && !HAS_ENDED.load(SeqCst)
-        && has_quirk(Quirk::StartsOnlyOnce)
-    {
+    if STARTED.get() == Some(&std::process::id()) && !HAS_ENDED.load(SeqCst) {
         let _ = rest();
     }
 }
@@ -162,7 +158,7 @@ pub extern "C" fn finalize_at_exit() {
 /// Gives the first session a backend that outlives it.
 fn keep_alive(front: &'static Front, hints: Info) -> Result {
     let _turn = turn_to_start();
-    if HAS_ENDED.load(SeqCst) {
+    if HAS_ENDED.load(SeqCst) && has_quirk(Quirk::StartsOnlyOnce) {
         let cause = "the backend starts only once, and MPI_Finalize has ended it";
         return Err(Error::new(MPI_ERR_UNSUPPORTED_OPERATION, cause));
     }
@@ -200,20 +196,9 @@ pub fn session_init(
     errhandler: Errhandler,
     session: &mut Session,
 ) -> Result {
-    if has_quirk(Quirk::StartsOnlyOnce) {
-        keep_alive(front, hints)?;
-    }
-    let mut open = || {
-        *session =
-            output(|new| MPI.session_init(hints, MPI_ERRORS_RETURN, new)).map_err(Error::unseen)?;
-        Ok(*session)
-    };
-    match Some(turn_to_start()).filter(|_| !has_started()) {
-        Some(_turn) => {
-            start(front, || output(|it| MPI.group_size(sessions::members_of_job(open()?)?.0, it)))?
-        }
-        None => _ = open()?,
-    }
+    keep_alive(front, hints)?;
+    *session =
+        output(|new| MPI.session_init(hints, MPI_ERRORS_RETURN, new)).map_err(Error::unseen)?;
     sessions::note_open(*session);
     handlers::set_first(HandleKind::Session, session.0, errhandler)
 }
