@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Builds anympi and installs it under PREFIX, which can be moved afterwards. Needs cargo and cc.
-# The Fortran modules are built if gfortran, or $FC, is there.
+# The Fortran modules are built in advance for gfortran, or $FC, if it is there.
 #
 #   scripts/install.sh PREFIX
 set -euo pipefail
@@ -19,36 +19,54 @@ trap 'rm -rf "$stage"' EXIT
 mkdir -p "$stage"/{bin,include/anympi,lib/pkgconfig}
 
 "$built/anympi-generator" "$stage/include/anympi" >"$stage/files"
-mv "$stage/include/anympi/modules.f90" "$stage"
+fortran=$stage/fortran
+mv "$stage/include/anympi/fortran" "$stage"
+
+declare -A fronts
 
 # library FILE SOURCE [ARGUMENT...]
 library() {
     cc -shared -fPIC -O2 -Wall -Werror -o "$1" "$root/shim/companions/$2" -Wl,-soname,"${1##*/}" "${@:3}"
 }
 
+# The RPATH keeps LD_LIBRARY_PATH from giving a companion the real MPI.
+beside=-Wl,--no-as-needed,--disable-new-dtags,-rpath,\$ORIGIN
 while read -r name soname companions; do
     folder=$stage/lib/anympi/$name
     install -D "$built/libanympi_$name.so" "$folder/$soname"
+    fronts[$name]=$folder/$soname
     ln -s "$soname" "$folder/${soname%.*}"
     for companion in $companions libanympi_forwarder.so; do
         source=empty.c
-        [[ $companion != libmpifort_abi.* ]] || continue
         [[ $companion != libmpi_cxx.* ]] || source=openmpi_cxx.c
-        # The RPATH keeps LD_LIBRARY_PATH from giving a companion the real MPI.
-        library "$folder/$companion" $source -Wl,--no-as-needed,--disable-new-dtags,-rpath,\$ORIGIN "$folder/$soname"
+        library "$folder/$companion" $source "$beside" "$folder/$soname"
     done
 done <"$stage/files"
 
-folder=$stage/lib/anympi/standard
+while read -r name abi soname companions; do
+    folder=$stage/lib/anympi/$abi
+    library "$folder/$soname" empty.c "$fortran/$name".{c,ld} "$built/libanympi_fortran.a" "$beside" "${fronts[$abi]}" \
+        -Wl,--as-needed,--gc-sections,-s,-z,nodelete,-z,defs,--version-script,"$fortran/$name.map" -ldl -pthread
+    for companion in $companions; do
+        library "$folder/$companion" empty.c "$beside" "$folder/$soname" "${fronts[$abi]}"
+    done
+done <"$fortran/libraries"
+ln -s libmpifort_abi.so.1 "$stage/lib/anympi/standard/libmpifort_abi.so"
+
+folder=$stage/lib/anympi/fortran
+install -m 644 "$fortran/mpif.h" "$stage/include/anympi"
+install -D -m 644 -t "$folder" "$fortran"/{modules.f90,compilers}
+install -m 644 "$root/scripts/wrappers/fortran.sh" "$folder/wrapper.sh"
+install "$root/scripts/wrappers/compiler.sh" "$stage/bin/anympi-fort"
 if command -v "${FC:=gfortran}" >/dev/null; then
-    "$FC" -shared -fPIC -O2 -ffree-line-length-none -J "$stage/include/anympi" "$stage/modules.f90" \
-        -o "$folder/libmpifort_abi.so.1" -Wl,-soname,libmpifort_abi.so.1,-rpath,\$ORIGIN \
-        -Wl,--no-as-needed "$folder/libmpi_abi.so.1" -Wl,--as-needed
-    ln -s libmpifort_abi.so.1 "$folder/libmpifort_abi.so"
-    install "$root/scripts/wrappers/compiler.sh" "$stage/bin/anympi-fort"
-    install -D -m 644 "$root/scripts/wrappers/fortran.sh" "$stage/lib/anympi/fortran/wrapper.sh"
+    XDG_CACHE_HOME=$fortran ANYMPI_FC=$FC "$stage/bin/anympi-fort" -show >/dev/null
+    if [[ -d $fortran/anympi ]]; then
+        # Builds that do not use the wrapper look for them here.
+        cp "$fortran"/anympi/*/*.mod "$stage/include/anympi"
+        mv "$fortran"/anympi/* "$folder"
+    fi
 fi
-rm "$stage"/{files,modules.f90}
+rm -r "$stage/files" "$fortran"
 
 # These folders are all that glibc may take $PLATFORM for.
 folder=$stage/lib/anympi/auditor

@@ -13,7 +13,7 @@ source "$(dirname "$0")/common.sh"
 patterns=(rank send send_user recv allreduce isend_wait window)
 standard_budgets=(12 24 20 48 26 56 3000)
 vendor_budgets=(20 38 36 65 48 100 5500)
-calls=(1 1 1 1 1 2 65) fortran_budget_per_call=25
+calls=(1 1 1 1 1 2 65) fortran_budget_per_call=15
 iterations=500 manner=plain languages=(C)
 [[ ${1-} != --as-binding ]] || { manner=binding && shift; }
 [[ ${1-} != --fortran ]] || { languages+=(mpi mpi_f08) && shift; }

@@ -18,7 +18,7 @@ if ! has_debian_packages; then
     is_complete=false features=(--features anympi-tests/pypi-only) core_backends=("${pypi_backends[@]}")
 fi
 
-! $is_complete || debian_packages bubblewrap default-jre-headless g++ gdb gfortran iproute2 libc6-i386 \
+! $is_complete || debian_packages bubblewrap default-jre-headless flang-22 g++ gdb gfortran iproute2 libc6-i386 \
     libclang-dev libjemalloc2 make pkg-config python3-dev python3-venv valgrind
 for backend in "${core_backends[@]}"; do use_backend "$backend"; done
 python_tools

@@ -4,7 +4,9 @@ use crate::dependencies::Dependencies;
 use crate::probe::{self, Service};
 use anyhow::{Context, Result};
 use anympi_backends::elf::Elf;
-use anympi_linkage::names::is_of_mpi;
+use anympi_bridge::blocks::{Layout, refusal};
+use anympi_linkage::Image;
+use anympi_linkage::names::{is_of_mpi, may_be_mpi};
 use serde::Serialize;
 use std::collections::BTreeSet;
 use std::path::Path;
@@ -55,11 +57,23 @@ fn binding(symbol: &str) -> Option<(&'static str, String)> {
     }
 }
 
-fn imports(program: &Path, found: &Dependencies) -> BTreeSet<String> {
+fn binaries<'a>(program: &'a Path, found: &'a Dependencies) -> impl Iterator<Item = &'a Path> {
     let others = found.libraries.iter().filter(|library| !library.is_ours());
-    let files = others.filter_map(|library| library.path.as_deref()).chain([program]);
+    others.filter_map(|library| library.path.as_deref()).chain([program])
+}
+
+/// What the Fortran library would stop the program for.
+fn misplaced_sentinels(path: &Path) -> Option<String> {
+    Elf::open(path).ok()?.needed().iter().find(|name| may_be_mpi(name.as_encoded_bytes()))?;
+    let file = std::fs::read(path).ok()?;
+    // SAFETY: the loader has just accepted the file.
+    let image = unsafe { Image::of_file(&file)? };
+    Some(refusal(path, &Layout::of(&image)?.find(&image, path).problem?))
+}
+
+fn imports(program: &Path, found: &Dependencies) -> BTreeSet<String> {
     let mut imports = BTreeSet::new();
-    for file in files.filter_map(|path| Elf::open(path).ok()) {
+    for file in binaries(program, found).filter_map(|path| Elf::open(path).ok()) {
         let names = file.imports().map(|name| String::from_utf8_lossy(name).into_owned());
         imports.extend(names.filter(|name| is_of_mpi(name.as_bytes())));
     }
@@ -83,7 +97,8 @@ pub fn inspect(file: &Path, report: &crate::options::Report) -> Result<()> {
     let answer = probe::ask(&choice.path)?;
     let imports = imports(&path, &found);
     let (mut bindings, mut filled_in) = (BTreeSet::new(), BTreeSet::new());
-    let mut unserved = found.undefined;
+    let mut unserved = BTreeSet::from_iter(binaries(&path, &found).filter_map(misplaced_sentinels));
+    unserved.extend(found.undefined);
     for (language, function) in imports.iter().filter_map(|symbol| binding(symbol)) {
         bindings.insert(language);
         match answer.functions.iter().find(|(name, _)| name.eq_ignore_ascii_case(&function)) {

@@ -14,6 +14,8 @@ const LENGTHS: &[(&str, usize)] = &[
     ("sources", 1),
     ("destinations", 1),
     ("total", 2),
+    ("last", 2),
+    ("dimensions", 1),
     ("capacity", 1),
 ];
 /// Those that say whether an argument is significant.

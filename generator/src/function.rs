@@ -142,6 +142,10 @@ impl Function {
         }
     }
 
+    pub fn gives_datatype(&self) -> bool {
+        self.params.iter().any(|param| param.is("datatype") && param.direction == Direction::Out)
+    }
+
     /// The request that the function creates.
     pub fn new_request(&self) -> Option<&Param> {
         self.params.iter().find(|param| param.is("request") && param.direction == Direction::Out)

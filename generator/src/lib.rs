@@ -6,6 +6,7 @@ mod build;
 mod check;
 pub mod emit;
 mod files;
+pub mod fortran;
 pub mod function;
 pub mod kind;
 pub mod libraries;

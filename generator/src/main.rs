@@ -1,5 +1,5 @@
-//! Writes the standard ABI's `mpi.h`, `mpif.h` and Fortran modules into the folder that it is given, and
-//! prints the names of each front's files.
+//! Writes the standard ABI's `mpi.h` into the folder that it is given, and what Fortran needs into `fortran`
+//! there. It prints the names of each front's files.
 
 use anympi_generator::{Spec, emit};
 use std::path::PathBuf;
@@ -9,8 +9,10 @@ fn write() -> Result<(), Box<dyn std::error::Error>> {
     let folder = PathBuf::from(std::env::args_os().nth(1).ok_or("usage: anympi-generator FOLDER")?);
     let spec = Spec::load(&Spec::directory())?;
     std::fs::write(folder.join("mpi.h"), emit::header(&spec))?;
-    std::fs::write(folder.join("mpif.h"), emit::fortran_include_file(&spec))?;
-    std::fs::write(folder.join("modules.f90"), emit::fortran_modules(&spec))?;
+    std::fs::create_dir_all(folder.join("fortran"))?;
+    for (name, text) in emit::fortran_files(&spec) {
+        std::fs::write(folder.join("fortran").join(name), text)?;
+    }
     print!("{}", emit::library_files(&spec));
     Ok(())
 }

@@ -2,6 +2,7 @@
 
 use crate::abi::Abi;
 use crate::files::{Error, files_in, read_toml};
+use crate::fortran::Fortran;
 use crate::function::Function;
 use crate::libraries::Libraries;
 use crate::quirks::{Quirk, means};
@@ -16,6 +17,7 @@ pub struct Spec {
     pub standard: Abi,
     pub vendors: Vec<Abi>,
     pub libraries: Libraries,
+    pub fortran: Fortran,
     pub quirks: IndexMap<String, Quirk>,
 }
 
@@ -40,6 +42,7 @@ impl Spec {
         let functions = parse::files(&files_in(&directory.join("functions"))?, &kinds)?;
 
         let libraries = Libraries::load(&directory.join("libraries.toml"))?;
+        let fortran = Fortran::load(&directory.join("fortran.toml"))?;
 
         check::entries(&check::Context { standard: &standard, functions: &functions }, &callbacks)?;
 
@@ -52,7 +55,7 @@ impl Spec {
                 return Err(Error::in_file(&quirks_file, name, "is not a function"));
             }
         }
-        Ok(Self { functions, callbacks, standard, vendors, libraries, quirks })
+        Ok(Self { functions, callbacks, standard, vendors, libraries, fortran, quirks })
     }
 
     pub fn function(&self, name: &str) -> Option<&Function> {

@@ -32,7 +32,13 @@ fn a_vendor_front_has_all_that_its_vendor_s_header_can_import() {
     crate::on_each_backend(|backend| {
         let (family, library) = (backend.fact("family"), backend.path("library"));
         let name = if family == "standard" { "libmpi_abi.so" } else { "libmpi.so" };
-        let ours = exports(&installed("lib/anympi").join(family).join(name));
+        let folder = installed("lib/anympi").join(family);
+        let mut ours = exports(&folder.join(name));
+        // The vendors keep a few things in their C library that only Fortran uses.
+        let fortran = exports(&folder.join(spec().libraries.fortran_files(family)[0]));
+        ours.extend(
+            fortran.into_iter().filter(|it| it.0.contains("_FN") || it.0.contains("_F08_")),
+        );
         let (declared, mut theirs) = (words_of_header(backend), exports(&library));
         let is_left_out =
             |name: &str| LEFT_OUT.iter().any(|out| name.trim_start_matches('P').starts_with(out.0));
@@ -51,14 +57,9 @@ fn the_standard_front_has_each_function_twice_and_nothing_of_a_vendor_s() {
             assert_eq!(ours.remove(&name), Some(None), "{name}");
         }
     }
-    let is_fortran = |name: &str| {
-        name.ends_with('_')
-            || name.contains("_MOD_")
-            || name == name.to_uppercase()
-            || name == name.to_lowercase()
+    let is_extra = |name: &str| {
+        name.contains("_support") || name.ends_with("_IGNORE") || name.starts_with("anympi_")
     };
-    ours.retain(|name, _| {
-        !name.contains("_support") && !is_fortran(name) || name.starts_with("ompi")
-    });
+    ours.retain(|name, _| !is_extra(name));
     assert!(ours.is_empty(), "{ours:?}");
 }

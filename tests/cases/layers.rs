@@ -8,9 +8,9 @@ use std::path::Path;
 use syn::{Item, UseTree};
 
 /// From the bottom up. The prelude comes right after all that it may name.
-const HUB_LAYERS: [&str; 10] = [
+const HUB_LAYERS: [&str; 9] = [
     "support", "dispatch", "prelude", "errors", "objects", "marshal", "chapters", "entries",
-    "fortran", "front",
+    "front",
 ];
 
 type Name = Vec<String>;

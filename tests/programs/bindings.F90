@@ -14,6 +14,12 @@
 #define FIELD_AT(statuses, i, field) statuses(field, i)
 #define AS_INTEGER(handle) handle
 #endif
+! Without an interface, some compilers refuse the attribute.
+#ifdef MPIFH
+#define LASTING
+#else
+#define LASTING , asynchronous
+#endif
 #define CHECK(condition) call check(condition, __LINE__)
 
 module cases
@@ -55,7 +61,7 @@ subroutine messages()
   STATUS(status)
   STATUSES(statuses, 3)
   HANDLE(MPI_Request) :: requests(3)
-  integer, asynchronous :: in(2)
+  integer LASTING :: in(2)
   integer :: count, index, indices(3)
   logical :: flag
   call MPI_Sendrecv(rank, 1, MPI_INTEGER, peer, 4, in, 2, MPI_INTEGER, MPI_ANY_SOURCE, MPI_ANY_TAG, &
@@ -87,7 +93,7 @@ subroutine sentinels()
   HANDLE(MPI_Datatype) :: absolute, members(1)
   HANDLE(MPI_Comm) :: graph
   integer(MPI_ADDRESS_KIND) :: addresses(1)
-  integer, volatile :: value
+  integer :: value
   integer :: sum, in, out
   logical :: weighted
   sum = rank + 1
@@ -98,7 +104,9 @@ subroutine sentinels()
   call MPI_Get_address(value, addresses(1), e)
   call MPI_Type_create_struct(1, [1], addresses, members, absolute, e)
   call MPI_Type_commit(absolute, e)
+  call MPI_F_sync_reg(value)
   call MPI_Bcast(MPI_BOTTOM, 1, absolute, 0, MPI_COMM_WORLD, e)
+  call MPI_F_sync_reg(value)
   call MPI_Type_free(absolute, e)
   CHECK(value == 9 .and. absolute == MPI_DATATYPE_NULL)
   call MPI_Dist_graph_create_adjacent(MPI_COMM_WORLD, 1, [peer], MPI_UNWEIGHTED, 1, [peer], &
@@ -238,11 +246,12 @@ subroutine attributes()
 #endif
 end subroutine
 
+#ifndef WITHOUT_C
 subroutine with_c()
   HANDLE(MPI_Request) :: request
   STATUSES(statuses, 1)
   integer(MPI_ADDRESS_KIND) :: value
-  integer, asynchronous :: in
+  integer LASTING :: in
   integer :: keyval
   logical :: flag
   call MPI_Comm_create_keyval(MPI_COMM_DUP_FN, MPI_COMM_NULL_DELETE_FN, keyval, 0_8, e)
@@ -252,6 +261,46 @@ subroutine with_c()
   call MPI_Comm_get_attr(expected_comm, keyval, value, flag, e)
   CHECK(in == 77 .and. request == MPI_REQUEST_NULL .and. value == 66)
   CHECK(FIELD_AT(statuses, 1, MPI_SOURCE) == rank .and. FIELD_AT(statuses, 1, MPI_TAG) == 8)
+end subroutine
+#endif
+
+subroutine numbers()
+  HANDLE(MPI_Comm) :: grid
+  HANDLE(MPI_Group) :: world, last
+  HANDLE(MPI_Request) :: request
+  HANDLE(MPI_Datatype) :: types(2)
+  integer LASTING :: got(2), own(2), counts(2), places(2)
+  integer :: dims(2), coords(2), pair(2), ranges(3, 1), bytes
+  logical :: periods(2), both, either
+  dims = [0, 1]
+  call MPI_Dims_create(2, 2, dims, e)
+  call MPI_Cart_create(MPI_COMM_WORLD, 2, dims, [.false., .true.], .false., grid, e)
+  call MPI_Cart_get(grid, 2, dims, periods, coords, e)
+  CHECK(all(dims == [2, 1]) .and. all(periods .eqv. [.false., .true.]) .and. all(coords == [rank, 0]))
+  call MPI_Cart_rank(grid, [1, 5], bytes, e)
+  call MPI_Comm_free(grid, e)
+  CHECK(bytes == 1)
+  ranges(:, 1) = [1, 1, 1]
+  call MPI_Comm_group(MPI_COMM_WORLD, world, e)
+  call MPI_Group_range_incl(world, 1, ranges, last, e)
+  call MPI_Group_translate_ranks(world, 2, [0, 1], last, pair, e)
+  CHECK(all(pair == [MPI_UNDEFINED, 0]))
+  call MPI_Allreduce(rank == 0, both, 1, MPI_LOGICAL, MPI_LAND, MPI_COMM_WORLD, e)
+  call MPI_Allreduce(rank == 0, either, 1, MPI_LOGICAL, MPI_LOR, MPI_COMM_WORLD, e)
+  CHECK(either .and. .not. both)
+  call MPI_Allreduce(rank >= 0, both, 1, MPI_LOGICAL, MPI_LAND, MPI_COMM_WORLD, e)
+  call MPI_Allreduce([huge(rank) - peer, -rank - 1], pair, 1, MPI_2INTEGER, MPI_MAXLOC, MPI_COMM_WORLD, e)
+  CHECK(both .and. all(pair == [huge(rank), -2]))
+  own = [rank, huge(rank)]
+  counts = 1
+  places = [1, 0]
+  call MPI_Ialltoallv(own, counts, places, MPI_INTEGER, got, counts, places, MPI_INTEGER, MPI_COMM_WORLD, request, e)
+  call MPI_Wait(request, MPI_STATUS_IGNORE, e)
+  CHECK(all(got == merge([huge(rank), huge(rank)], [1, 0], rank == 0)))
+  types = MPI_INTEGER
+  call MPI_Type_size(MPI_INTEGER, bytes, e)
+  call MPI_Alltoallw(MPI_IN_PLACE, counts, places, types, own, counts, [0, bytes], types, MPI_COMM_WORLD, e)
+  CHECK(all(own == merge([0, 1], [huge(rank), huge(rank)], rank == 0)))
 end subroutine
 
 #ifndef MPIFH
@@ -272,7 +321,7 @@ end subroutine
 subroutine sections()
   type(MPI_Request) :: requests(2)
   type(MPI_Win) :: window
-  integer, asynchronous :: grid(4, 5), exposed(16)
+  integer LASTING :: grid(4, 5), exposed(16)
   integer :: i, round
   if (.not. MPI_SUBARRAYS_SUPPORTED) return
   grid = reshape([(100 * rank + i, i = 1, 20)], shape(grid))
@@ -333,10 +382,13 @@ call MPI_Comm_rank(MPI_COMM_WORLD, rank, e)
 peer = 1 - rank
 call messages()
 call sentinels()
+call numbers()
 call strings()
 call callbacks()
 call attributes()
+#ifndef WITHOUT_C
 call with_c()
+#endif
 #ifndef MPIFH
 call pointers_and_sizes()
 #endif

@@ -3,22 +3,18 @@
 use super::rust::{self, ident};
 use crate::Spec;
 use crate::abi::Abi;
-use crate::function::{Direction, Fallback, Function, Param};
+use crate::function::{Fallback, Function};
 use proc_macro2::{Literal, TokenStream};
 use quote::quote;
 
+pub fn is_exported(function: &Function, abi: &Abi) -> bool {
+    let is_large_constructor = function.small.is_some() && function.gives_datatype();
+    !(abi.is_standard && function.traits.vendor
+        || abi.exports.without_large_constructors && is_large_constructor)
+}
+
 fn names_in_c(function: &Function, abi: &Abi) -> Vec<String> {
-    let mut names = vec![function.name.clone()];
-    if abi.is_standard && function.traits.vendor {
-        names.clear();
-    }
-    let makes_datatype = |param: &Param| param.is("datatype") && param.direction == Direction::Out;
-    if abi.exports.without_large_constructors
-        && function.small.is_some()
-        && function.params.iter().any(makes_datatype)
-    {
-        names.clear();
-    }
+    let mut names = Vec::from_iter(is_exported(function, abi).then(|| function.name.clone()));
     if abi.exports.mpix_persistent_collectives
         && matches!(function.traits.fallback, Fallback::Repeats(_))
     {
@@ -34,8 +30,7 @@ pub fn exports(spec: &Spec, front: &str) -> TokenStream {
         .functions
         .iter()
         .map(|function| (rust::snake(&function.name), names_in_c(function, abi)));
-    let (in_fortran, variables) = super::fortran::exports(spec, abi);
-    let slots = in_c.chain(in_fortran).enumerate().map(|(slot, (first_call, names))| {
+    let slots = in_c.enumerate().map(|(slot, (first_call, names))| {
         let (slot, names) = (Literal::usize_unsuffixed(slot), names.iter().map(|name| ident(name)));
         quote!(#slot #first_call [#(#names)*])
     });
@@ -50,9 +45,8 @@ pub fn exports(spec: &Spec, front: &str) -> TokenStream {
     quote! {
         anympi_hub::exports! { #(#slots)* }
         #objects
-        #variables
-        /// Tells a front from a real MPI library.
+        /// Tells a front from a real MPI library, and serves its Fortran libraries.
         #[unsafe(no_mangle)]
-        static #mark: u8 = 0;
+        static #mark: &dyn anympi_hub::front::Services = &<ThisFront as FrontCodec>::FRONT;
     }
 }

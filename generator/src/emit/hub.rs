@@ -1,6 +1,6 @@
 //! The generated modules of the hub.
 
-use super::{adapters, callers, fortran, quick, stubs, tables};
+use super::{adapters, callers, quick, stubs, tables};
 
 pub fn hub(spec: &crate::Spec) -> Vec<(&'static str, proc_macro2::TokenStream)> {
     vec![
@@ -10,6 +10,5 @@ pub fn hub(spec: &crate::Spec) -> Vec<(&'static str, proc_macro2::TokenStream)> 
         ("quick_stubs.rs", quick::quick_stubs(spec)),
         ("adapters.rs", adapters::adapters(spec)),
         ("entries.rs", tables::entries(spec)),
-        ("fortran.rs", fortran::entries(spec)),
     ]
 }

@@ -34,10 +34,10 @@ pub fn library_names(spec: &Spec) -> TokenStream {
     quote!(#(#lists)* static PARTS: &[Part] = &[#(#parts),*];)
 }
 
-/// A line for each front: its name, its soname and those of its companions.
+/// A line for each front: its name, its soname and those of its companions in C.
 pub fn library_files(spec: &Spec) -> String {
     let lines = spec.libraries.parts.iter().map(|(abi, parts)| {
-        let files = parts.iter().flat_map(|part| &part.files);
+        let files = parts.iter().filter(|part| part.fortran.is_none()).flat_map(|part| &part.files);
         files.fold(abi.clone(), |line, file| line + " " + file) + "\n"
     });
     lines.collect()

@@ -22,7 +22,7 @@ mod tracers;
 pub use coverage::coverage;
 pub use descriptions::descriptions;
 pub use exports::exports;
-pub use fortran::{include_file as fortran_include_file, modules as fortran_modules};
+pub use fortran::{fortran, fortran_blocks, fortran_files};
 pub use header::{header, prototype};
 pub use introspection::{json, tables as introspection};
 pub use libraries::{library_files, library_names};

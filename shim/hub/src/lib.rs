@@ -11,7 +11,6 @@ mod chapters;
 pub mod dispatch;
 mod entries;
 mod errors;
-pub mod fortran;
 pub mod front;
 mod marshal;
 mod objects;
@@ -20,3 +19,4 @@ pub mod support;
 
 pub use anympi_abi as abi;
 pub use anympi_backends as backends;
+pub use anympi_bridge as bridge;

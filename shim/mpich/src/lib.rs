@@ -4,7 +4,6 @@
 //! A backend's handle of that form passes as it is. Any other gets an index into our table, under the
 //! two bits that MPICH uses only for its null handles.
 
-mod fortran;
 mod table;
 
 use anympi_hub::abi::{
@@ -13,7 +12,6 @@ use anympi_hub::abi::{
 use anympi_hub::backends::{Family, Library};
 use anympi_hub::dispatch::predefined::Predefined;
 use anympi_hub::dispatch::{Codec, ExtentRule, Front, FrontCodec};
-use anympi_hub::fortran::{FortranFront, Sentinels};
 use anympi_hub::front::{Exported, TITLE, duplicate_attribute};
 use anympi_hub::{aliases, vendor_methods};
 use std::ffi::CStr;
@@ -165,10 +163,6 @@ impl FrontCodec for ThisFront {
         default_handlers: &[MPI_COMM_SELF, MPI_COMM_WORLD],
         library_version,
     };
-}
-
-impl FortranFront for ThisFront {
-    const FORTRAN_SENTINELS: Sentinels = fortran::SENTINELS;
 }
 
 impl Exported for ThisFront {

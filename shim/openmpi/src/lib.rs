@@ -3,7 +3,6 @@
 //! A predefined handle is the address of an exported object. Any other is the canonical handle with
 //! its top bit set, which no address has.
 
-mod fortran;
 #[macro_use]
 mod objects;
 
@@ -11,9 +10,9 @@ use anympi_hub::abi::{
     HandleKind, MPI_COMM_SELF, MPI_COMM_WORLD, OPENMPI, OpenMpi, PREDEFINED_LIMIT,
 };
 use anympi_hub::backends::{Family, Library};
+use anympi_hub::bridge::OPEN_MPI_OBJECT_BIT as TOP_BIT;
 use anympi_hub::dispatch::predefined::Predefined;
 use anympi_hub::dispatch::{Codec, ExtentRule, Front, FrontCodec};
-use anympi_hub::fortran::{FortranFront, Sentinels};
 use anympi_hub::front::{Exported, TITLE, duplicate_attribute};
 use anympi_hub::{aliases, vendor_methods};
 
@@ -21,7 +20,6 @@ struct ThisFront;
 
 static PREDEFINED: Predefined = Predefined::empty();
 
-const TOP_BIT: usize = 1 << (usize::BITS - 1);
 /// Only emulated handles, which are negative, have the next bit too.
 const OWN_BITS: usize = TOP_BIT | TOP_BIT >> 1;
 
@@ -74,10 +72,6 @@ impl FrontCodec for ThisFront {
         default_handlers: &[MPI_COMM_WORLD, MPI_COMM_SELF],
         library_version,
     };
-}
-
-impl FortranFront for ThisFront {
-    const FORTRAN_SENTINELS: Sentinels = fortran::SENTINELS;
 }
 
 impl Exported for ThisFront {

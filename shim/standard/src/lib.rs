@@ -1,12 +1,10 @@
 //! `libmpi_abi.so.1`. Its ABI is the canonical one, so its exports lead straight into the hub.
 
-mod fortran;
 mod introspection;
 
 use anympi_hub::abi::{MPI_COMM_SELF, STANDARD, Standard};
 use anympi_hub::backends::{Family, Library};
 use anympi_hub::dispatch::{Codec, ExtentRule, Front, FrontCodec};
-use anympi_hub::fortran::{FortranFront, Sentinels};
 use anympi_hub::front::{Exported, TITLE};
 
 struct ThisFront;
@@ -26,10 +24,6 @@ impl FrontCodec for ThisFront {
         default_handlers: &[MPI_COMM_SELF],
         library_version,
     };
-}
-
-impl FortranFront for ThisFront {
-    const FORTRAN_SENTINELS: Sentinels = fortran::SENTINELS;
 }
 
 impl Exported for ThisFront {}

@@ -16,7 +16,13 @@ enum Style {
     Callback,
 }
 
-fn declaration(function: &Function, param: &Param, style: Style) -> String {
+/// Each compiler takes the others' directives for comments.
+fn any_type(spec: &Spec, name: &str) -> String {
+    let directives = spec.fortran.compilers.values().map(|it| it.any_type.replace("{name}", name));
+    format!("type(*), dimension(*) :: {name}\n{}", Vec::from_iter(directives).join("\n"))
+}
+
+fn declaration(spec: &Spec, function: &Function, param: &Param, style: Style) -> String {
     let (name, is_modern) = (&param.name, matches!(style, Style::Modern | Style::Callback));
     let is_input = param.direction == Direction::In;
     let mut shape = if param.is_array() { "(*)" } else { "" }.to_owned();
@@ -33,9 +39,7 @@ fn declaration(function: &Function, param: &Param, style: Style) -> String {
             || kind == "detached_buffer"
             || name.starts_with("logical_") && kind == "pointer" =>
         {
-            return format!(
-                "!GCC$ attributes no_arg_check :: {name}\n    type(*), dimension(*) :: {name}"
-            );
+            return any_type(spec, name);
         }
         kind if param.kind.class == Class::Callback => {
             return if is_modern {
@@ -81,10 +85,10 @@ fn declaration(function: &Function, param: &Param, style: Style) -> String {
     format!("{kind}{intent} :: {name}{shape}")
 }
 
-fn procedure(function: &Function, name: &str, style: Style) -> String {
+fn procedure(spec: &Spec, function: &Function, name: &str, style: Style) -> String {
     let mut names: Vec<_> = params(function).map(|param| param.name.as_str()).collect();
     let mut lines: Vec<_> =
-        params(function).map(|param| declaration(function, param, style)).collect();
+        params(function).map(|param| declaration(spec, function, param, style)).collect();
     if has_ierror(function) {
         names.push("ierror");
         lines.push(format!(
@@ -99,13 +103,13 @@ fn procedure(function: &Function, name: &str, style: Style) -> String {
     format!("  {word} {name}({names})\n    import\n    implicit none\n    {lines}\n  end {word}\n")
 }
 
-fn classic(function: &Function, prefix: &str) -> String {
+fn classic(spec: &Spec, function: &Function, prefix: &str) -> String {
     let name = format!("{prefix}{}", function.name);
-    let own = procedure(function, &name, Style::Classic);
+    let own = procedure(spec, function, &name, Style::Classic);
     if !function.params.iter().any(gives_pointer) {
         return format!("interface\n{own}end interface\n");
     }
-    let with_pointer = procedure(function, &format!("{name}_cptr"), Style::WithPointer);
+    let with_pointer = procedure(spec, function, &format!("{name}_cptr"), Style::WithPointer);
     format!("interface {name}\n{own}{with_pointer}end interface\n")
 }
 
@@ -114,7 +118,7 @@ fn modern(spec: &Spec, function: &Function, prefix: &str) -> String {
     if let Some(small) = generic.strip_suffix("_c").and_then(|name| spec.function(name)) {
         let types = |function: &Function| {
             let data = function.params.iter().filter(|param| param.kind.class != Class::Callback);
-            data.map(|param| declaration(function, param, Style::Modern)).collect::<Vec<_>>()
+            data.map(|param| declaration(spec, function, param, Style::Modern)).collect::<Vec<_>>()
         };
         if types(small) != types(function) {
             generic = &small.name;
@@ -127,7 +131,7 @@ fn modern(spec: &Spec, function: &Function, prefix: &str) -> String {
         format!("{prefix}{}_f08{}", function.name, if has_choice(function) { "ts" } else { "" });
     format!(
         "interface {prefix}{generic}\n{}end interface\n",
-        procedure(function, &specific, Style::Modern)
+        procedure(spec, function, &specific, Style::Modern)
     )
 }
 
@@ -141,8 +145,11 @@ pub fn modules(spec: &Spec) -> String {
         handles().map(|name| template.replace("HANDLE", &name)).collect::<String>()
     };
     let is_bound = |callback: &&Function| !callback.traits.c_only;
-    let callbacks =
-        spec.callbacks.iter().filter(is_bound).map(|it| procedure(it, &it.name, Style::Callback));
+    let callbacks = spec
+        .callbacks
+        .iter()
+        .filter(is_bound)
+        .map(|it| procedure(spec, it, &it.name, Style::Callback));
     let predefined =
         constants::callbacks(spec).map(|(name, kind)| format!("procedure({kind}) :: {name}\n"));
     let is_classic = |(function, _): &(&Function, _)| !function.name.ends_with("_c");
@@ -151,13 +158,14 @@ pub fn modules(spec: &Spec) -> String {
     for (position, part) in include_str!("modules.f90.in").split("@EACH@\n").enumerate() {
         text += &if position % 2 == 1 { for_handles(part) } else { part.into() };
     }
-    text.replace("@CLASSIC_CONSTANTS@", &constants::declarations(spec, false).join("\n"))
+    text.replace("@ANY_BUFFER@", &any_type(spec, "buf"))
+        .replace("@CLASSIC_CONSTANTS@", &constants::declarations(spec, false).join("\n"))
         .replace("@MODERN_CONSTANTS@", &constants::declarations(spec, true).join("\n"))
         .replace("@CALLBACKS@", &callbacks.collect::<String>())
         .replace("@PREDEFINED_CALLBACKS@", &predefined.collect::<String>())
         .replace(
             "@CLASSIC@",
-            &twice().filter(is_classic).map(|it| classic(it.0, it.1)).collect::<String>(),
+            &twice().filter(is_classic).map(|it| classic(spec, it.0, it.1)).collect::<String>(),
         )
         .replace("@MODERN@", &twice().map(|it| modern(spec, it.0, it.1)).collect::<String>())
 }

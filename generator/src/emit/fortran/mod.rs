@@ -1,12 +1,23 @@
 //! The Fortran bindings, with one module for each product.
 
+mod blocks;
 mod constants;
 mod entries;
+mod files;
+mod instances;
 mod interfaces;
+mod names;
+mod procedures;
 mod rules;
-mod symbols;
 
-pub use constants::include_file;
-pub use entries::entries;
-pub use interfaces::modules;
-pub use symbols::exports;
+pub use blocks::tables as fortran_blocks;
+pub use files::files as fortran_files;
+
+/// The generated modules of the Fortran libraries' crate.
+pub fn fortran(spec: &crate::Spec) -> Vec<(&'static str, proc_macro2::TokenStream)> {
+    vec![
+        ("entries.rs", entries::entries(spec)),
+        ("instances.rs", instances::all(spec)),
+        ("descriptors.rs", instances::descriptors(spec)),
+    ]
+}

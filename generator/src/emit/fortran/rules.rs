@@ -1,6 +1,8 @@
 //! What Fortran makes of each function and parameter.
 
 use crate::Spec;
+use crate::abi::Abi;
+use crate::fortran::Library;
 use crate::function::{Direction, Function, Param};
 use crate::kind::Class;
 
@@ -47,20 +49,20 @@ pub fn detaches(function: &Function) -> bool {
     function.params.iter().any(|param| param.is("detached_buffer"))
 }
 
-/// One function of the hub's that a Fortran program can call.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Form {
-    /// Buffers come as addresses.
-    Plain,
-    /// `mpi_f08`'s form, where it differs: buffers come as descriptors, or a detached one is told.
-    Modern,
+pub fn abi_of<'a>(spec: &'a Spec, library: &Library) -> &'a Abi {
+    spec.abi(&library.abi).expect("a Fortran library names an ABI of the spec")
 }
 
-/// An entry's position here is its slot, after those of the C functions.
-pub fn slots(spec: &Spec) -> Vec<(&Function, Form)> {
-    let modern = bound(spec).filter(|function| has_choice(function) || detaches(function));
-    let plain = bound(spec).map(|function| (function, Form::Plain));
-    plain.chain(modern.map(|function| (function, Form::Modern))).collect()
+/// What serves a program with wide integers. A datatype from a large-count constructor could not be decoded.
+pub fn wide_form<'a>(spec: &'a Spec, function: &'a Function) -> Option<&'a Function> {
+    let is_alike =
+        |large: &&Function| !large.gives_datatype() && large.params.len() == function.params.len();
+    let large = spec.function(&format!("{}_c", function.name)).filter(is_alike);
+    function
+        .params
+        .iter()
+        .all(|param| param.name != "f08_status")
+        .then_some(large.unwrap_or(function))
 }
 
 pub fn result_type(function: &Function) -> &'static str {

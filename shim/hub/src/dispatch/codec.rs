@@ -11,8 +11,6 @@ pub type StatusOn<S> = <<S as Codec>::Abi as Abi>::Status;
 pub trait Codec: Sync + Sized + 'static {
     type Abi: Abi;
     const IS_BACKEND: bool = false;
-    /// What it adds to the predefined keyvals.
-    const KEYVAL_OFFSET: i32 = 0;
 
     /// The function that a call into this side goes to.
     #[inline(always)]

@@ -9,7 +9,7 @@ type Exports = [AtomicPtr<()>];
 /// The table, with what it holds before the first call.
 static PUBLISHED: Lock<Option<(&Exports, Vec<Entry>)>> = Lock::new(None);
 
-pub fn store_entries(exports: &Exports, entries: &[Entry]) {
+fn store_entries(exports: &Exports, entries: &[Entry]) {
     exports
         .iter()
         .zip(entries)

@@ -21,7 +21,7 @@ pub use backend::{Backend, backend, probe_status_layout};
 pub use codec::{Canonical, Codec, Emulated, StatusOn, sentinel};
 pub use demands::Demand;
 pub use dynamic::DynCodec;
-pub use exports::{publish_exports, store_entries, withdraw_exports};
+pub use exports::{publish_exports, withdraw_exports};
 pub use front::{CallbackHandle, ExtentRule, Front, FrontCodec};
 pub use functions::{ALL, COUNT, ErrorsGo, Function, Relation};
 pub use result::{Error, Result, raised, stop};

@@ -1,10 +1,7 @@
 //! A front's exports, and the first call, which loads the backend.
 
 use super::loading::{self, Exported, translating};
-use crate::dispatch::{
-    ALL, COUNT, Entry, FrontCodec, publish_exports, stop, store_entries, withdraw_exports,
-};
-use crate::fortran::{Fortran, entries as fortran_entries};
+use crate::dispatch::{ALL, COUNT, Entry, FrontCodec, publish_exports, stop};
 use anympi_backends::neighbours;
 use std::sync::atomic::AtomicPtr;
 
@@ -36,21 +33,17 @@ macro_rules! aliases {
     )*};
 }
 
-/// The table that a front's exports jump through: the C functions, and then the Fortran entries.
-pub type Exports = [AtomicPtr<()>; COUNT + fortran_entries::COUNT];
+/// The table that a front's exports jump through.
+pub type Exports = [AtomicPtr<()>; COUNT];
 
 /// Loads the backend unless another thread has, and gives the function for the call in hand.
 pub fn first_call<F: Exported>(exports: &'static Exports, slot: usize) -> Entry {
-    if let Some(backends) = loading::load::<F>(ALL.get(slot).copied()) {
+    if let Some(backends) = loading::load::<F>(ALL[slot]) {
         return backends;
     }
     neighbours::refuse_other_abis(F::FRONT.family).unwrap_or_else(|error| stop(error));
-    neighbours::watch(withdraw_exports);
-    let in_fortran = const { &fortran_entries::all::<Fortran<F>>() };
-    publish_exports(exports, || {
-        store_entries(&fortran_entries::STUBS, &ALL.map(translating::<Fortran<F>>));
-        [&ALL.map(translating::<F>), &in_fortran[..]].concat()
-    })[slot]
+    neighbours::watch(super::services::before_opening);
+    publish_exports(exports, || ALL.map(translating::<F>).into())[slot]
 }
 
 /// A front's constructor.
@@ -112,9 +105,19 @@ macro_rules! exports {
             MPIX_GPU_query_support PMPIX_GPU_query_support (kind: i32, answer: *mut i32)
                 => query_by_kind(<ThisFront as $crate::dispatch::FrontCodec>::FRONT, kind, answer)
         }
-        $crate::common_fortran_procedures!();
-        $crate::status_pointers!(<ThisFront as $crate::fortran::FortranFront>::FORTRAN_SENTINELS);
+        $crate::status_pointers!(
+            MPI_F_STATUS_IGNORE MPI_F_STATUSES_IGNORE MPI_F08_STATUS_IGNORE MPI_F08_STATUSES_IGNORE
+        );
     };
+}
+
+/// The pointers by which C knows Fortran's sentinels. A Fortran library sets them.
+#[macro_export]
+macro_rules! status_pointers {
+    ($($name:ident)*) => {$(
+        #[unsafe(no_mangle)]
+        static mut $name: usize = 0;
+    )*};
 }
 
 #[macro_export]

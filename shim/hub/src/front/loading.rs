@@ -1,13 +1,12 @@
 //! Loads the backend and fills the tables.
 
 use crate::dispatch::{
-    BACKEND, Backend, COUNT, Canonical, Codec, EMULATED, Entry, HUB, LIBRARY, Relation,
+    BACKEND, Backend, COUNT, Canonical, Codec, EMULATED, Entry, FrontCodec, HUB, LIBRARY, Relation,
 };
 use crate::entries::{
     FALLBACKS, FOR_EMULATED, all_stubs, backend_stubs, corrections, hot_stubs, tracers,
 };
 use crate::errors::swallowed;
-use crate::fortran::FortranFront;
 use crate::objects::{datatypes, integers};
 use crate::prelude::*;
 use anympi_backends::search::{self, Choice};
@@ -16,7 +15,7 @@ use anympi_backends::{Family, Library, neighbours};
 use std::cell::RefCell;
 use std::sync::Once;
 
-pub trait Exported: FortranFront {
+pub trait Exported: FrontCodec {
     /// Runs once, before any handle is converted.
     fn prepare() {}
 }
@@ -28,8 +27,8 @@ thread_local! {
 
 /// Loads the backend once. If the call comes from the backend's own constructors, which run before
 /// its references can be redirected, this gives the backend's function instead.
-pub fn load<F: Exported>(called: Option<Function>) -> Option<Entry> {
-    if let Some((choice, called)) = OPENING.with_borrow(Clone::clone).zip(called) {
+pub fn load<F: Exported>(called: Function) -> Option<Entry> {
+    if let Some(choice) = OPENING.with_borrow(Clone::clone) {
         let found = Library::symbol_while_loading(&choice, called.facts().name);
         let found =
             found.unwrap_or_else(|| stop(format!("{} was called too early", called.name())));

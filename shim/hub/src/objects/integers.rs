@@ -4,12 +4,9 @@
 use crate::dispatch::{BACKEND, Entry};
 use crate::prelude::*;
 use crate::support::Settled;
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use anympi_bridge::{Integers, LOWEST_OWN, OFFSET};
 
-/// Keeps the backend's integers apart from the predefined ones.
-const OFFSET: c_int = PREDEFINED_LIMIT as c_int;
-/// The handles of the hub's own are negative, and above any that MPICH gives to their kinds.
-const LOWEST_OWN: c_int = -(1 << 26);
+pub static INTEGERS: Integers = Integers::empty();
 
 /// How the backend turns a handle into an integer.
 enum Style {
@@ -24,6 +21,9 @@ static STYLE: Settled<Style> = Settled::new(Style::Toint);
 pub unsafe fn connect(abi: &Description) {
     let of_vendor = if abi.handle_bytes == size_of::<c_int>() { Style::Casts } else { Style::C2f };
     STYLE.set(if abi.is_standard { Style::Toint } else { of_vendor });
+    if matches!(*STYLE, Style::Casts) {
+        INTEGERS.allow_casts();
+    }
 }
 
 /// The backend's functions that convert to and from an integer, unless its handles are integers.
@@ -54,41 +54,16 @@ fn converters(kind: HandleKind) -> Option<([Function; 2], c_int)> {
     }
 }
 
-/// The handles behind the lowest integers, by kind. Every integer that a program may use has come from
-/// [`user_integer`], which writes its entry, so the entry of a live one is never stale.
-static GIVEN: [[AtomicUsize; 1024]; HandleKind::ALL.len()] =
-    [const { [const { AtomicUsize::new(0) }; _] }; _];
-
-#[inline(always)]
-fn given(kind: HandleKind, integer: c_int) -> Option<&'static AtomicUsize> {
-    GIVEN[kind as usize].get(integer.wrapping_sub(OFFSET) as u32 as usize)
-}
-
-/// The backend's handle for a live object's integer, where that takes no call to the backend.
-#[inline(always)]
-pub fn known_handle(kind: HandleKind, integer: c_int) -> Option<usize> {
-    match given(kind, integer) {
-        Some(entry) => Some(entry.load(Relaxed)).filter(|&handle| handle != 0),
-        None => (converters(kind).is_none() && !(LOWEST_OWN..OFFSET).contains(&integer))
-            .then_some(integer as u32 as usize),
-    }
-}
-
 /// For a handle that is not predefined.
 #[inline(always)]
-pub fn user_integer(kind: HandleKind, canonical: usize) -> c_int {
+fn user_integer(kind: HandleKind, canonical: usize) -> c_int {
     type Convert = unsafe extern "C" fn(usize) -> c_int;
     match converters(kind) {
         // SAFETY: this is the backend's converter for handles of this kind, which are pointers.
         Some(([to, _], offset)) if canonical as isize > 0 => {
             let integer =
                 unsafe { transmute::<Entry, Convert>(BACKEND.entry(to))(canonical) } + offset;
-            // Threads share some requests, and must not all write the same line.
-            if let Some(entry) =
-                given(kind, integer).filter(|entry| entry.load(Relaxed) != canonical)
-            {
-                entry.store(canonical, Relaxed);
-            }
+            INTEGERS.note(kind, integer, canonical);
             integer
         }
         _ => canonical as c_int,
@@ -97,7 +72,7 @@ pub fn user_integer(kind: HandleKind, canonical: usize) -> c_int {
 
 /// For an integer that is not predefined. One that stands for nothing gives an invalid handle.
 #[inline(always)]
-pub fn user_handle(kind: HandleKind, integer: c_int) -> usize {
+fn user_handle(kind: HandleKind, integer: c_int) -> usize {
     type Convert = unsafe extern "C" fn(c_int) -> usize;
     let may_be_own = matches!(kind, HandleKind::Info | HandleKind::Request);
     match converters(kind) {
@@ -115,25 +90,39 @@ fn front_handles_are_integers(front: &Front, kind: HandleKind) -> bool {
     front.abi.bytes_of(kind) == size_of::<c_int>()
 }
 
-pub fn toint<H: Handle>(front: &Front, handle: H) -> c_int {
-    match handle.bits() {
-        bits if front_handles_are_integers(front, H::KIND) => {
-            front.codec.handle_out(H::KIND, bits) as c_int
+#[inline(always)]
+pub fn integer_of(front: &Front, kind: HandleKind, canonical: usize) -> c_int {
+    match canonical {
+        _ if front_handles_are_integers(front, kind) => {
+            front.codec.handle_out(kind, canonical) as c_int
         }
-        bits if handle.is_predefined() => front.abi.handle(bits).map_or(-1, |named| named.integer),
-        bits => user_integer(H::KIND, bits),
+        ..PREDEFINED_LIMIT if front.abi.is_standard => canonical as c_int,
+        ..PREDEFINED_LIMIT => front.abi.handle(canonical).map_or(-1, |named| named.integer),
+        _ => user_integer(kind, canonical),
     }
 }
 
-pub fn fromint<H: Handle>(front: &Front, integer: c_int) -> H {
+#[inline(always)]
+pub fn handle_of(front: &Front, kind: HandleKind, integer: c_int) -> usize {
     let mut predefined = front.abi.handles.iter();
-    H::new(match integer {
-        _ if front_handles_are_integers(front, H::KIND) => {
-            front.codec.handle_in(H::KIND, integer as usize)
+    match integer {
+        _ if front_handles_are_integers(front, kind) => {
+            front.codec.handle_in(kind, integer as usize)
         }
+        0..OFFSET if front.abi.is_standard => integer as usize,
         0..OFFSET => predefined
-            .find(|named| named.kind == H::KIND && named.integer == integer)
+            .find(|named| named.kind == kind && named.integer == integer)
             .map_or(0, |named| named.canonical),
-        _ => user_handle(H::KIND, integer),
-    })
+        _ => user_handle(kind, integer),
+    }
+}
+
+#[inline(always)]
+pub fn toint<H: Handle>(front: &Front, handle: H) -> c_int {
+    integer_of(front, H::KIND, handle.bits())
+}
+
+#[inline(always)]
+pub fn fromint<H: Handle>(front: &Front, integer: c_int) -> H {
+    H::new(handle_of(front, H::KIND, integer))
 }

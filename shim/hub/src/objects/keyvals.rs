@@ -71,8 +71,7 @@ impl Value for Keyval {
 
     fn decode<S: Codec>(word: i32) -> Self {
         let (abi, constants) = (S::Abi::DESCRIPTION, S::Abi::DESCRIPTION.constants(Self::KIND));
-        let predefined = constants.by_encoded(word.wrapping_sub(S::KEYVAL_OFFSET));
-        match (predefined.or(constants.by_encoded(word)), word.wrapping_sub(abi.first_keyval)) {
+        match (constants.by_encoded(word), word.wrapping_sub(abi.first_keyval)) {
             (Some(predefined), _) => Self(predefined.canonical),
             _ if S::IS_BACKEND => by_number(word),
             (None, index @ 0..0x0100_0000) => Self(FIRST_KEYVAL + index),

@@ -15,5 +15,6 @@ pub mod operations;
 pub mod outbox;
 pub mod references;
 pub mod requests;
+pub mod sections;
 pub mod sessions;
 pub mod topologies;

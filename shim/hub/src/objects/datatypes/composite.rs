@@ -58,7 +58,7 @@ impl Temporary {
     }
 
     /// `count` members, `stride` bytes apart. The bounds are whatever the backend makes of that.
-    fn strided(count: Count, stride: Count, member: Datatype) -> Result<Self> {
+    pub fn strided(count: Count, stride: Count, member: Datatype) -> Result<Self> {
         require(count >= 0, MPI_ERR_COUNT, "a count is negative")?;
         product(count, stride)?;
         if let Some(count) = c_int::fitted(count) {

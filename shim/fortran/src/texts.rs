@@ -1,16 +1,22 @@
 //! Fortran's strings have a fixed length, and are padded with blanks.
 
-use super::codec::FortranCodec;
-use super::sentinels::is;
-use crate::marshal::lengths;
-use crate::prelude::*;
+use crate::binding::{Address, Binding, Int};
+use crate::sentinels::is;
+use anympi_abi::STANDARD;
+use anympi_bridge::blocks::Sentinel;
+use std::ffi::{CString, c_char};
+use std::ptr::null_mut;
+
+/// Only the low half is set by gfortran 7 and older.
+fn width(length: Address) -> usize {
+    length as u32 as usize
+}
 
 pub struct Given(CString);
 
 impl Given {
-    pub unsafe fn new(start: *const c_void, length: usize, strips_leading: bool) -> Self {
-        // Only the low half is set by gfortran 7 and older.
-        let text = std::slice::from_raw_parts(start.cast::<u8>(), length as u32 as usize);
+    pub unsafe fn new(start: Address, length: Address, strips_leading: bool) -> Self {
+        let text = std::slice::from_raw_parts(start.cast::<u8>(), width(length));
         let text = text.split(|&byte| byte == 0).next().unwrap_or_default();
         let end = text.iter().rposition(|&byte| byte != b' ').map_or(0, |last| last + 1);
         let blanks = text[..end].iter().take_while(|&&byte| strips_leading && byte == b' ').count();
@@ -23,12 +29,12 @@ impl Given {
 }
 
 /// Room for any string that MPI writes.
-pub struct Room(Vec<u8>);
+pub struct Written(Vec<u8>);
 
 /// No string starts with this, which is no character in UTF-8.
 const UNWRITTEN: u8 = 0xff;
 
-impl Room {
+impl Written {
     pub fn new() -> Self {
         let mut room = vec![0; STANDARD.limits.max_library_version_string + 1];
         room[0] = UNWRITTEN;
@@ -39,19 +45,22 @@ impl Room {
         self.0.as_mut_ptr().cast()
     }
 
-    pub unsafe fn finish(&self, start: *mut c_void, length: usize) {
+    pub unsafe fn finish(&self, start: Address, length: Address) {
         if self.0[..2] != [UNWRITTEN, 0] {
             let text =
                 self.0.iter().copied().take_while(|&byte| byte != 0).chain(std::iter::repeat(b' '));
-            Outputs { start: start.cast(), length: length as u32 as usize }.write(0, text);
+            text.take(width(length))
+                .enumerate()
+                .for_each(|(index, byte)| *start.cast::<u8>().add(index) = byte);
         }
     }
 }
 
 /// Adds to a size, or takes from it, unless it is 0, which asks for the length alone.
-pub unsafe fn count_terminator(size: *mut c_int, change: c_int) {
-    if *size > 0 {
-        *size = (*size).saturating_add(change);
+pub unsafe fn count_terminator<B: Binding>(size: Address, change: i32) {
+    let size = size.cast::<B::Int>();
+    if (*size).narrow() > 0 {
+        *size = (*size).narrow().saturating_add(change).into();
     }
 }
 
@@ -70,37 +79,29 @@ impl List {
         Self { pointers, _texts: texts }
     }
 
-    unsafe fn every(start: *mut c_void, length: usize, step: usize) -> impl Iterator<Item = Given> {
-        let length = length as u32 as usize;
-        (0..)
-            .map(move |position| Given::new(start.byte_add(position * step * length), length, true))
+    unsafe fn every(start: Address, length: Address, step: usize) -> impl Iterator<Item = Given> {
+        (0..).map(move |position| {
+            Given::new(start.byte_add(position * step * width(length)), length, true)
+        })
     }
 
     /// A blank string ends the arguments.
-    unsafe fn until_blank(start: *mut c_void, length: usize, step: usize) -> Self {
+    unsafe fn until_blank(start: Address, length: Address, step: usize) -> Self {
         Self::new(Self::every(start, length, step).take_while(|text| !text.0.is_empty()))
     }
 
-    pub unsafe fn of_arguments<O: FortranCodec>(
-        start: *mut c_void,
-        length: usize,
-        at_root: bool,
-    ) -> Self {
-        let is_given = at_root && !is(O::SENTINELS.argv_null, start);
+    pub unsafe fn of_arguments<B: Binding>(start: Address, length: Address, at_root: bool) -> Self {
+        let is_given = at_root && !is::<B>(Sentinel::ArgvNull, start);
         if is_given { Self::until_blank(start, length, 1) } else { Self::default() }
     }
 
     pub unsafe fn of_commands(
-        start: *mut c_void,
-        length: usize,
-        count: c_int,
+        start: Address,
+        length: Address,
+        count: usize,
         at_root: bool,
     ) -> Self {
-        Self::new(Self::every(start, length, 1).take(if at_root {
-            lengths::length(count)
-        } else {
-            0
-        }))
+        Self::new(Self::every(start, length, 1).take(if at_root { count } else { 0 }))
     }
 
     pub fn inner(&mut self) -> *mut *mut c_char {
@@ -115,16 +116,15 @@ pub struct Lists {
 }
 
 impl Lists {
-    pub unsafe fn of_arguments<O: FortranCodec>(
-        start: *mut c_void,
-        length: usize,
-        count: c_int,
+    pub unsafe fn of_arguments<B: Binding>(
+        start: Address,
+        length: Address,
+        count: usize,
         at_root: bool,
     ) -> Self {
-        let is_given = at_root && !is(O::SENTINELS.argvs_null, start);
-        let rows = if is_given { lengths::length(count) } else { 0 };
-        let row =
-            |row| List::until_blank(start.byte_add(row * (length as u32 as usize)), length, rows);
+        let is_given = at_root && !is::<B>(Sentinel::ArgvsNull, start);
+        let rows = if is_given { count } else { 0 };
+        let row = |row| List::until_blank(start.byte_add(row * width(length)), length, rows);
         let mut lists: Vec<_> = (0..rows).map(row).collect();
         Self { pointers: lists.iter_mut().map(List::inner).collect(), _lists: lists }
     }

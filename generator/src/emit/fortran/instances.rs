@@ -1,0 +1,213 @@
+//! The entries of each Fortran library. The linker gives them the names that programs call.
+
+use super::entries::{declared, entry_name};
+use super::rules::{abi_of, bound, detaches, has_choice, is_choice, params, wide_form};
+use super::{names, procedures};
+use crate::Spec;
+use crate::emit::exports::is_exported;
+use crate::emit::rust::ident;
+use crate::fortran::Library;
+use crate::function::{Direction, Expression, Function, Param};
+use crate::kind::{Class, camel_case};
+use proc_macro2::{Ident, TokenStream};
+use quote::{format_ident, quote};
+
+pub struct Instance {
+    pub name: Ident,
+    pub code: TokenStream,
+    pub symbols: Vec<String>,
+}
+
+pub fn binding(library: &str) -> TokenStream {
+    let name = ident(&camel_case(library));
+    quote!(bindings::#name)
+}
+
+pub fn all(spec: &Spec) -> TokenStream {
+    let in_c =
+        bound(spec).flat_map(|it| ["", "P"].map(|start| format_ident!("{start}{}", it.name)));
+    let plans = bound(spec).filter(|it| has_choice(it)).map(|function| plan(spec, function));
+    let libraries = spec.fortran.libraries.iter().map(|(name, library)| {
+        let (arrive, binding) = (format_ident!("anympi_{name}_arrive"), binding(name));
+        let code = instances(spec, name, library).into_iter().map(|instance| instance.code);
+        quote! {
+            #[unsafe(no_mangle)]
+            extern "C" fn #arrive(services: &&'static dyn Services) { front::connect(*services); sentinels::arrive::<#binding>(); }
+            #(#code)*
+        }
+    });
+    quote!(unsafe extern "C" { #(fn #in_c();)* } #(#plans)* #(#libraries)*)
+}
+
+pub fn instances(spec: &Spec, name: &str, library: &Library) -> Vec<Instance> {
+    let abi = abi_of(spec, library);
+    let mut all = procedures::instances(spec, name, library);
+    let twins = Vec::from_iter(abi.fortran.twins.iter().map(String::as_str));
+    for function in bound(spec).filter(|function| is_exported(function, abi)) {
+        let is_classic = !function.name.ends_with("_c");
+        let called = match library.has_wide_integers {
+            true => wide_form(spec, function).filter(|_| is_classic),
+            false => Some(function),
+        };
+        let Some(called) = called else { continue };
+        // A tool sees the call once: under the C name unless Fortran has used the profiling name.
+        for (prefix, starts) in [("", &["mpi"][..]), ("P", &twins)] {
+            let own = format_ident!("anympi_{name}_{prefix}{}", function.name);
+            let callee = format_ident!("{prefix}{}", called.name);
+            let (entry, binding, (names, returns)) =
+                (entry_name(called), binding(name), declared(called));
+            let call =
+                |binding: &TokenStream| quote!(entries::#entry::<#binding>(#callee, #(#names),*));
+            let define = |name: Ident, body: TokenStream, symbols| Instance {
+                code: quote! {
+                    #[unsafe(no_mangle)]
+                    unsafe extern "C" fn #name(#(#names: Address),*) #returns { #body }
+                },
+                name,
+                symbols,
+            };
+            let classic = starts.iter().flat_map(|start| names::classic(function, start));
+            let mut classic = Vec::from_iter(classic.filter(|_| is_classic));
+            if !library.has_wide_integers {
+                let modern =
+                    starts.iter().flat_map(|it| names::modern(function, abi, it)).collect();
+                let mut body = |binding: TokenStream, suffix: &str| {
+                    let name = format_ident!("{own}{suffix}");
+                    if !suffix.is_empty() {
+                        all.push(define(name.clone(), call(&binding), Vec::new()));
+                    }
+                    with_descriptors(function, abi.fortran.descriptors, &binding, &name)
+                };
+                let takes_callback =
+                    function.params.iter().any(|it| it.kind.class == Class::Callback);
+                let ours = match detaches(function) || takes_callback {
+                    true => body(quote!(bindings::Modern<#binding>), "_modern"),
+                    false => body(binding.clone(), ""),
+                };
+                let passes_status =
+                    takes_callback || function.params.iter().any(|it| it.kind.c == "MPI_Status");
+                let body = match &library.dialect {
+                    Some(dialect) if passes_status => {
+                        let other = self::binding(&dialect.of);
+                        let theirs =
+                            body(quote!(bindings::WithStatusOf<#binding, #other>), "_dialect");
+                        Some(quote!(if sentinels::has_modern_dialect() { #theirs } else { #ours }))
+                    }
+                    _ if has_choice(function) && abi.fortran.descriptors => Some(ours),
+                    _ => (detaches(function) || takes_callback).then_some(ours),
+                };
+                match body {
+                    Some(body) => all.push(define(format_ident!("{own}_f08"), body, modern)),
+                    None => classic.extend(modern),
+                }
+            }
+            all.push(define(own, call(&self::binding(name)), classic));
+        }
+    }
+    all
+}
+
+fn plan_name(function: &Function) -> Ident {
+    ident(&function.name.to_uppercase())
+}
+
+/// Resolves each descriptor, and calls the entry that takes addresses.
+fn with_descriptors(
+    function: &Function,
+    has_descriptors: bool,
+    binding: &TokenStream,
+    plain: &Ident,
+) -> TokenStream {
+    let (names, plan) = (declared(function).0, plan_name(function));
+    let buffers =
+        Vec::from_iter(params(function).filter(|it| is_choice(it)).map(|it| ident(&it.name)));
+    if buffers.is_empty() || !has_descriptors {
+        return quote!(#plain(#(#names),*));
+    }
+    quote!(match (#(descriptors::start(#buffers),)*) {
+        (#(Some(#buffers),)*) => #plain(#(#names),*),
+        _ => sections::call::<#binding>(&#plan, #plain as Address, &[#(#names),*]),
+    })
+}
+
+/// What is to be done with each buffer that is not contiguous.
+fn plan(spec: &Spec, function: &Function) -> TokenStream {
+    let place = |name: &str| params(function).position(|param| param.name == name);
+    let has = |kind| function.params.iter().any(|param| param.is(kind));
+    let buffers = Vec::from_iter(params(function).enumerate().filter(|it| is_choice(it.1)));
+    let uses = buffers.iter().map(|&(position, buffer)| {
+        let (is_output, is_lasting) = (buffer.direction != Direction::In, function.traits.lasting);
+        // In a collective a count is for each peer, unless there is one buffer or the root is the only peer.
+        let is_whole_count = |count: &Param| {
+            let is_at_leaf =
+                matches!(&count.when, Some(Expression::Call(name, _)) if name == "at_leaf");
+            buffers.len() == 1 || is_at_leaf || !buffer.is("collective_buffer")
+        };
+        let is_reduced = has("op") && !has("win");
+        let how = match &function.params[position + 1..] {
+            [count, datatype, ..]
+                if count.of.as_ref() == Some(&datatype.name)
+                    && !count.is_array()
+                    && is_whole_count(count)
+                    && !is_reduced =>
+            {
+                let is_large = count.kind.rust == "Count";
+                // Bytes would lose the types that a file's representation or an operation needs.
+                let spanning = ident(match (has("file") || has("op"), is_lasting) {
+                    (false, _) => "Bytes",
+                    (true, false) => "Copy",
+                    (true, true) => "Refuse",
+                });
+                quote!(How::Described { is_large: #is_large, spanning: Spanning::#spanning })
+            }
+            _ if is_lasting => quote!(How::Refused),
+            _ => {
+                let unit = place("datatype").filter(|_| is_reduced).into_iter();
+                quote!(How::Copied { unit: &[#(#unit),*] })
+            }
+        };
+        quote!(Buffer { position: #position, is_output: #is_output, how: #how })
+    });
+    let slot = spec.functions.iter().position(|it| it.name == function.name);
+    let object = function.error_object().map(|param| {
+        let (kind, place) = (ident(&param.kind.rust), place(&param.name));
+        quote!((HandleKind::#kind, #place))
+    });
+    let request = function.new_request().map(|param| place(&param.name));
+    let (name, is_persistent, ierror) =
+        (plan_name(function), function.traits.persistent, params(function).count());
+    let (object, request) = (object.into_iter(), request.into_iter());
+    quote!(static #name: Plan = Plan {
+        slot: #slot,
+        buffers: &[#(#uses),*],
+        object: &[#(#object),*],
+        request: &[#(#request),*],
+        is_persistent: #is_persistent,
+        ierror: #ierror,
+    };)
+}
+
+pub fn descriptors(spec: &Spec) -> TokenStream {
+    let optional = |offset: Option<usize>| offset.map_or(quote!(None), |it| quote!(Some(#it)));
+    let tries = spec.fortran.compilers.values().map(|compiler| {
+        let crate::fortran::Descriptor { element_bytes, rank, dimensions, extent, stride, .. } =
+            compiler.descriptor;
+        let marks = compiler.descriptor.marks.iter().map(|mark| {
+            let crate::fortran::Mark { at, mask, values } = mark;
+            quote!(matches!(field::<u32>(descriptor, #at) & #mask, #(#values)|*))
+        });
+        let [lower_bound, stride_unit] =
+            [compiler.descriptor.lower_bound, compiler.descriptor.stride_unit].map(optional);
+        quote!(if #(#marks)&&* {
+            return R::read(descriptor, &Format {
+                element_bytes: #element_bytes, rank: #rank, dimensions: #dimensions, extent: #extent,
+                lower_bound: #lower_bound, stride: #stride, stride_unit: #stride_unit,
+            });
+        })
+    });
+    quote! {
+        #[inline(always)]
+        #[allow(clippy::identity_op)]
+        unsafe fn read_as<R: Reading>(descriptor: Address) -> Option<R> { #(#tries)* None }
+    }
+}

@@ -1,0 +1,5 @@
+fn main() {
+    anympi_generator::build(|spec| {
+        vec![("blocks.rs", anympi_generator::emit::fortran_blocks(spec))]
+    });
+}

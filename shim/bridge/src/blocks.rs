@@ -1,0 +1,177 @@
+//! Where a program or library has Fortran's sentinels. They are variables, known by their addresses, and
+//! each binary may have its own.
+
+use anympi_linkage::Image;
+use anympi_linkage::names::{self, Meaning};
+use anympi_linkage::protocol::COMPANION_MARK;
+use object::read::elf::{FileHeader, Sym};
+use object::{NativeEndian, ReadCache, elf};
+use std::path::Path;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Sentinel {
+    Bottom,
+    InPlace,
+    StatusIgnore,
+    StatusesIgnore,
+    ErrcodesIgnore,
+    ArgvNull,
+    ArgvsNull,
+    Unweighted,
+    WeightsEmpty,
+    BufferAutomatic,
+}
+
+pub struct Block {
+    symbols: &'static [&'static str],
+    bytes: usize,
+    sentinels: &'static [(Sentinel, usize)],
+    is_of_dialect: bool,
+}
+
+/// The blocks of one Fortran library.
+pub struct Layout {
+    pub file: &'static str,
+    blocks: &'static [Block],
+    modern_dialect: &'static [&'static str],
+}
+
+include!(concat!(env!("OUT_DIR"), "/blocks.rs"));
+
+#[derive(Default)]
+pub struct Found {
+    /// With offsets from the binary's base.
+    pub sentinels: Vec<(Sentinel, usize)>,
+    /// Whether it is MPI itself.
+    pub is_library: bool,
+    /// Whether it was built with another maker's modules, and with that maker's `mpi_f08`.
+    pub has_dialect: bool,
+    pub has_modern_dialect: bool,
+    /// Whether its compiler passes a `VALUE` argument as the address of a copy.
+    pub copies_values: bool,
+    /// Why some of its sentinels would be taken for buffers.
+    pub problem: Option<String>,
+}
+
+/// The symbols that the loader does not see. A stripped file has none.
+fn unexported(path: &Path, wanted: impl Fn(&[u8]) -> bool) -> Option<Vec<(Vec<u8>, usize, usize)>> {
+    let (file, endian) =
+        (&ReadCache::new(std::fs::File::open(path).ok()?), NativeEndian::default());
+    let sections = elf::FileHeader64::parse(file).ok()?.sections(endian, file).ok()?;
+    let table = sections.symbols(endian, file, elf::SHT_SYMTAB).ok().filter(|it| !it.is_empty())?;
+    let strings = object::read::elf::SectionHeader::data(
+        sections.section(table.string_section()).ok()?,
+        endian,
+        file,
+    )
+    .ok()?;
+    let found = table.iter().filter(|it| !it.is_undefined(endian)).filter_map(|symbol| {
+        let name =
+            strings.get(symbol.st_name(endian) as usize..)?.split(|&byte| byte == 0).next()?;
+        wanted(name).then(|| {
+            (name.into(), symbol.st_value(endian) as usize, symbol.st_size(endian) as usize)
+        })
+    });
+    Some(found.collect())
+}
+
+/// Whether this is Fortran's name of a function that goes wrong without the sentinels.
+fn needs_sentinels(symbol: &[u8]) -> bool {
+    let text = String::from_utf8_lossy(symbol);
+    let name = text.to_lowercase();
+    let has_one_case = name == text || text.to_uppercase() == text;
+    let words = ["reduce", "gather", "scatter", "alltoall", "scan", "waitall", "testall"];
+    has_one_case && name.starts_with("mpi_") && words.iter().any(|word| name.contains(word))
+}
+
+impl Layout {
+    /// The one that a binary gets, which is the first that it is linked to.
+    pub fn of(image: &Image) -> Option<&'static Self> {
+        let of_part = |part: &names::Part| {
+            LAYOUTS.iter().find(|layout| part.files.iter().any(|file| file == layout.file))
+        };
+        image.needed().find_map(|name| match names::meaning(name)? {
+            Meaning::Part(part) => of_part(part),
+            _ => None,
+        })
+    }
+
+    /// The variable that only `mpi_f08` uses, if there is one.
+    pub fn modern_symbol(&self, sentinel: Sentinel) -> Option<&'static str> {
+        let is_it = |it: &&Block| it.symbols.len() == 1 && it.sentinels[0].0 == sentinel;
+        self.blocks
+            .iter()
+            .find(is_it)
+            .map(|it| it.symbols[0])
+            .filter(|_| self.modern_dialect.is_empty())
+    }
+
+    pub fn find(&self, image: &Image, path: &Path) -> Found {
+        // A plugin may be bound to the backend's variables, which say nothing of the program.
+        let is_library = image.exports(COMPANION_MARK) || image.exports("PMPI_Init");
+        let mut found = Found { is_library, ..Found::default() };
+        let all =
+            || self.blocks.iter().flat_map(|it| it.symbols.iter().map(move |name| (it, *name)));
+        for (block, name) in all() {
+            if let Some(symbol) = image.export(name.as_bytes()) {
+                found.add(
+                    block,
+                    name,
+                    symbol.entry.st_value as usize,
+                    symbol.entry.st_size as usize,
+                );
+            }
+        }
+        if found.is_library || !image.needed().any(|name| names::meaning(name).is_some()) {
+            return found;
+        }
+        let is_dialect =
+            |name: &[u8]| self.modern_dialect.iter().any(|it| name.starts_with(it.as_bytes()));
+        found.has_modern_dialect = image.references().any(|(_, symbol)| is_dialect(symbol.text));
+        let is_mark = |name: &[u8]| BY_REFERENCE.iter().any(|it| name.starts_with(it.as_bytes()));
+        let symbols = || image.imports().chain(image.references().map(|it| it.1));
+        found.copies_values = symbols().any(|symbol| is_mark(symbol.text));
+        found.has_dialect |= found.has_modern_dialect;
+        let known = |symbol: &[u8]| all().find(|it| it.1.as_bytes() == symbol);
+        let imports = || image.imports().map(|symbol| symbol.name().to_bytes());
+        let is_bound = found.sentinels.iter().any(|it| it.0 == Sentinel::InPlace)
+            || imports().any(|it| known(it).is_some());
+        let Some(call) = imports().find(|it| !is_bound && needs_sentinels(it)) else {
+            return found;
+        };
+        // C code calls Fortran's names too, without any sentinel. It spells them as the vendor's build did.
+        let is_usual = call.ends_with(b"_") && !call.ends_with(b"__");
+        match unexported(path, |symbol| known(symbol).is_some()) {
+            Some(symbols) => symbols.into_iter().for_each(|(symbol, offset, bytes)| {
+                known(&symbol).inspect(|(block, name)| found.add(block, name, offset, bytes));
+            }),
+            None if is_usual => {}
+            None => {
+                found.problem = Some(format!(
+                    "it calls {}, but is stripped and exports no MPI_IN_PLACE. Link it with -rdynamic, or leave its symbols in",
+                    String::from_utf8_lossy(call)
+                ))
+            }
+        }
+        found
+    }
+}
+
+impl Found {
+    fn add(&mut self, block: &Block, name: &str, offset: usize, bytes: usize) {
+        let has_in_place = block.sentinels.iter().any(|it| it.0 == Sentinel::InPlace);
+        // A linker pads a block to the size that the vendor's library has.
+        if has_in_place && !self.is_library && !(block.bytes..2 * block.bytes).contains(&bytes) {
+            self.problem = Some(format!(
+                "its block {name} has {bytes} bytes and not {}, so its default integers are not those of the MPI library",
+                block.bytes
+            ));
+        }
+        self.has_dialect |= block.is_of_dialect && !self.is_library;
+        self.sentinels.extend(block.sentinels.iter().map(|&(it, within)| (it, offset + within)));
+    }
+}
+
+pub fn refusal(path: &Path, problem: &str) -> String {
+    format!("cannot place the Fortran sentinels of {}: {problem}", path.display())
+}

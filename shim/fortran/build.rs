@@ -1,0 +1,3 @@
+fn main() {
+    anympi_generator::build(anympi_generator::emit::fortran);
+}

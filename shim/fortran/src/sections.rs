@@ -1,0 +1,100 @@
+//! Calls with an array section that is not contiguous. The front finds a datatype for it.
+
+use crate::arguments::set_ierror;
+use crate::binding::{Address, Binding};
+use crate::descriptors;
+use crate::front::services;
+use anympi_abi::HandleKind;
+use anympi_bridge::{Call, Spanning, Use};
+
+/// What the generator knows of a function. Numbers are positions among its arguments.
+pub struct Plan {
+    pub slot: usize,
+    pub buffers: &'static [Buffer],
+    pub object: &'static [(HandleKind, usize)],
+    pub request: &'static [usize],
+    pub is_persistent: bool,
+    pub ierror: usize,
+}
+
+pub struct Buffer {
+    pub position: usize,
+    pub is_output: bool,
+    pub how: How,
+}
+
+pub enum How {
+    /// Its count and its datatype follow it.
+    Described {
+        is_large: bool,
+        spanning: Spanning,
+    },
+    Copied {
+        unit: &'static [usize],
+    },
+    Refused,
+}
+
+/// No entry has more. One that has fewer takes no notice of the rest.
+const MOST_ARGUMENTS: usize = 16;
+
+/// `plain` is the entry that takes addresses for buffers.
+#[cold]
+#[inline(never)]
+pub unsafe fn call<B: Binding>(plan: &Plan, plain: Address, given: &[Address]) {
+    let mut arguments = [std::ptr::null_mut(); MOST_ARGUMENTS];
+    arguments[..given.len()].copy_from_slice(given);
+    let integer = |position: usize| *given[position].cast::<i32>();
+    let (mut positions, mut buffers) = (smallvec::SmallVec::<[usize; 3]>::new(), Vec::new());
+    for &Buffer { position, is_output, ref how } in plan.buffers {
+        let section = descriptors::section(given[position]);
+        let empty = section.as_ref().filter(|it| it.dimensions.iter().any(|it| it.0 <= 0));
+        if let Some(start) = descriptors::start(given[position]).or(empty.map(|it| it.base)) {
+            arguments[position] = start;
+            continue;
+        }
+        positions.push(position);
+        buffers.push((
+            section,
+            match *how {
+                How::Described { is_large, spanning } => {
+                    let count = if is_large {
+                        *given[position + 1].cast()
+                    } else {
+                        integer(position + 1).into()
+                    };
+                    Use::Described { count, datatype: integer(position + 2), is_output, spanning }
+                }
+                How::Copied { unit } => {
+                    Use::Copied { is_output, unit: unit.first().map(|&it| integer(it)) }
+                }
+                How::Refused => Use::Refused,
+            },
+        ));
+    }
+    let call = Call {
+        slot: plan.slot,
+        object: plan.object.first().map(|&(kind, position)| (kind, integer(position))),
+        buffers,
+        request: plan.request.first().map(|&position| (given[position].cast(), plan.is_persistent)),
+    };
+    let code = services().with_sections(call, &mut |placed| {
+        // On this processor a wide 1 is also a narrow one.
+        let (one, mut code) = (1i64, 0);
+        for (&position, placed) in positions.iter().zip(placed) {
+            arguments[position] = placed.address;
+            if let Some(datatype) = &placed.datatype {
+                arguments[position + 1] = (&raw const one) as Address;
+                arguments[position + 2] = std::ptr::from_ref(datatype) as Address;
+            }
+        }
+        arguments[plan.ierror] = (&raw mut code).cast();
+        type A = Address;
+        let plain: unsafe extern "C" fn(A, A, A, A, A, A, A, A, A, A, A, A, A, A, A, A) =
+            std::mem::transmute(plain);
+        let [a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p] = arguments;
+        plain(a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p);
+        code
+    });
+    set_ierror::<B>(given[plan.ierror], code);
+}

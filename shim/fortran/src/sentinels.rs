@@ -1,0 +1,232 @@
+//! Turns each of Fortran's sentinels into the front's C value. Any binary in the process may have variables of its
+//! own for them, so all are searched, and again after each `dlopen`.
+
+use crate::arch::rarely;
+use crate::binding::{Address, Binding};
+use crate::front::{services, stop};
+use crate::loaded;
+use anympi_abi::{Abi, STANDARD, SentinelKind, Source};
+use anympi_bridge::blocks::{Sentinel, refusal};
+use std::ffi::OsStr;
+use std::marker::PhantomData;
+use std::os::unix::ffi::OsStrExt;
+use std::path::Path;
+use std::sync::atomic::{AtomicBool, AtomicU8, AtomicUsize, Ordering::Relaxed};
+use std::sync::{PoisonError, RwLock};
+
+/// `None` until the next search.
+static PLACES: RwLock<Option<Vec<(Sentinel, usize)>>> = RwLock::new(None);
+/// By the low bits of an address: 1 if no sentinel has those.
+static IS_PLAIN: [AtomicU8; 1 << 16] = [const { AtomicU8::new(0) }; _];
+/// By sentinel: where it was last met.
+static USUAL: [AtomicUsize; 16] = [const { AtomicUsize::new(usize::MAX) }; _];
+static COPIES_VALUES: AtomicBool = AtomicBool::new(false);
+static HAS_DIALECT: AtomicBool = AtomicBool::new(false);
+static HAS_MODERN_DIALECT: AtomicBool = AtomicBool::new(false);
+
+unsafe extern "C" {
+    static mut MPI_F_STATUS_IGNORE: usize;
+    static mut MPI_F_STATUSES_IGNORE: usize;
+    static mut MPI_F08_STATUS_IGNORE: usize;
+    static mut MPI_F08_STATUSES_IGNORE: usize;
+}
+
+pub fn has_dialect() -> bool {
+    HAS_DIALECT.load(Relaxed)
+}
+
+#[inline(always)]
+pub fn has_modern_dialect() -> bool {
+    HAS_MODERN_DIALECT.load(Relaxed)
+}
+
+/// Whether the program's compiler passes the address of a `VALUE` argument.
+pub fn passes_values_by_reference<B: Binding>() -> bool {
+    refresh::<B>();
+    COPIES_VALUES.load(Relaxed)
+}
+
+/// The places, with the program's before ours, and the first reason to refuse a binary.
+fn search<B: Binding>() -> (Vec<(Sentinel, usize)>, Option<String>) {
+    let mut all = loaded::select(|image, file| {
+        let path = Path::new(OsStr::from_bytes(if file.is_empty() {
+            b"/proc/self/exe"
+        } else {
+            file.to_bytes()
+        }));
+        let found = B::LAYOUT.find(image, path);
+        COPIES_VALUES.fetch_or(found.copies_values, Relaxed);
+        let is_of_use = !found.sentinels.is_empty() || found.problem.is_some() || found.has_dialect;
+        is_of_use.then(|| (found, image.base, file.to_owned(), path.to_owned()))
+    });
+    all.sort_by_key(|(found, ..)| found.is_library);
+    let (mut places, mut problem) = (Vec::new(), None);
+    for (found, base, file, path) in all {
+        // SAFETY: this only keeps a library loaded, so that no buffer can come to lie where its sentinels did.
+        unsafe {
+            libc::dlopen(file.as_ptr(), libc::RTLD_LAZY | libc::RTLD_NOLOAD | libc::RTLD_NODELETE)
+        };
+        places.extend(found.sentinels.iter().map(|&(sentinel, offset)| (sentinel, base + offset)));
+        HAS_DIALECT.fetch_or(found.has_dialect, Relaxed);
+        HAS_MODERN_DIALECT.fetch_or(found.has_modern_dialect, Relaxed);
+        problem =
+            problem.or(found.problem.map(|it| refusal(&path.canonicalize().unwrap_or(path), &it)));
+    }
+    (places, problem)
+}
+
+fn forget() {
+    let mut places = PLACES.write().unwrap_or_else(PoisonError::into_inner);
+    if places.take().is_some() {
+        IS_PLAIN.iter().for_each(|mark| mark.store(0, Relaxed));
+    }
+}
+
+/// Tells C which variables are Fortran's. A library may be loaded for nothing, so nothing is refused yet.
+pub fn arrive<B: Binding>() {
+    services().watch_loading(forget);
+    let places = search::<B>().0;
+    let ends = |sentinel| {
+        let mut all = places.iter().filter(|it| it.0 == sentinel).map(|it| it.1);
+        let first = all.next().unwrap_or(0);
+        (first, B::LAYOUT.modern_symbol(sentinel).and_then(bound_address).unwrap_or(first))
+    };
+    // SAFETY: the front defines these, and C reads them only for a Fortran caller.
+    unsafe {
+        (MPI_F_STATUS_IGNORE, MPI_F08_STATUS_IGNORE) = ends(Sentinel::StatusIgnore);
+        (MPI_F_STATUSES_IGNORE, MPI_F08_STATUSES_IGNORE) = ends(Sentinel::StatusesIgnore);
+    }
+}
+
+fn bound_address(symbol: &str) -> Option<usize> {
+    loaded::select(|image, _| {
+        Some(image.base + image.export(symbol.as_bytes())?.entry.st_value as usize)
+    })
+    .first()
+    .copied()
+}
+
+fn with_places<B: Binding, T>(look: impl Fn(&[(Sentinel, usize)]) -> T) -> T {
+    if let Some(places) = &*PLACES.read().unwrap_or_else(PoisonError::into_inner) {
+        return look(places);
+    }
+    // The search calls the loader, whose lock a thread in `forget` may hold.
+    let (found, problem) = search::<B>();
+    problem.inspect(|problem| stop(problem));
+    let mut marks = vec![1; IS_PLAIN.len()];
+    found.iter().for_each(|place| marks[usize::from(place.1 as u16)] = 0);
+    let mut places = PLACES.write().unwrap_or_else(PoisonError::into_inner);
+    IS_PLAIN.iter().zip(marks).for_each(|(mark, value)| mark.store(value, Relaxed));
+    look(places.insert(found))
+}
+
+pub fn refresh<B: Binding>() {
+    with_places::<B, _>(|_| ());
+}
+
+const NO_SENTINEL: usize = usize::MAX;
+
+extern "C" fn look_up<B: Binding>(address: usize) -> usize {
+    let found = with_places::<B, _>(|places| places.iter().find(|it| it.1 == address).copied());
+    let Some((sentinel, _)) = found else { return NO_SENTINEL };
+    USUAL[sentinel as usize].store(address, Relaxed);
+    sentinel as usize
+}
+
+/// `likely` is one that programs give again and again.
+#[inline(always)]
+fn meaning<B: Binding>(given: Address, likely: Sentinel) -> usize {
+    match given.addr() {
+        address if IS_PLAIN[usize::from(address as u16)].load(Relaxed) != 0 => NO_SENTINEL,
+        address if address == USUAL[likely as usize].load(Relaxed) => likely as usize,
+        // SAFETY: it takes any number.
+        address => unsafe { rarely(look_up::<B>, address) },
+    }
+}
+
+#[inline(always)]
+pub fn is<B: Binding>(sentinel: Sentinel, given: Address) -> bool {
+    meaning::<B>(given, sentinel) == sentinel as usize
+}
+
+/// The front's value for the sentinel that is `later` places after the first of its kind.
+#[inline(always)]
+fn in_c<B: Binding>(first: usize, later: usize) -> Address {
+    let named = &B::Abi::DESCRIPTION.sentinels[first + later];
+    (match named.source {
+        Source::Number(number) => number,
+        // SAFETY: the description says that this symbol is a pointer variable.
+        Source::StoredIn(symbol) => unsafe {
+            *(bound_address(&symbol.to_string_lossy()).expect("the front has it") as *const usize)
+        },
+        _ => named.canonical,
+    }) as Address
+}
+
+macro_rules! in_c {
+    ($kind:ident $(+ $later:literal)?) => {
+        in_c::<B>(const { STANDARD.sentinel(SentinelKind::$kind) }, 0 $(+ $later)?)
+    };
+}
+
+#[inline(always)]
+pub fn buffer<B: Binding>(given: Address) -> Address {
+    if is::<B>(Sentinel::Bottom, given) { std::ptr::null_mut() } else { given }
+}
+
+#[inline(always)]
+pub fn collective_buffer<B: Binding>(given: Address) -> Address {
+    match meaning::<B>(given, Sentinel::InPlace) {
+        NO_SENTINEL => given,
+        found if found == Sentinel::InPlace as usize => in_c!(CollectiveBuffer),
+        found if found == Sentinel::Bottom as usize => std::ptr::null_mut(),
+        _ => given,
+    }
+}
+
+pub fn attached_buffer<B: Binding>(given: Address) -> Address {
+    if is::<B>(Sentinel::BufferAutomatic, given) { in_c!(AttachedBuffer) } else { given }
+}
+
+pub fn weights<B: Binding>(given: Address) -> Option<Address> {
+    let empty = || is::<B>(Sentinel::WeightsEmpty, given).then(|| in_c!(Weights + 1));
+    is::<B>(Sentinel::Unweighted, given).then(|| in_c!(Weights)).or_else(empty)
+}
+
+#[inline(always)]
+pub fn status<B: Binding>(given: Address) -> Option<Address> {
+    is::<B>(Sentinel::StatusIgnore, given).then(|| in_c!(Status))
+}
+
+/// Programs also pass `MPI_STATUS_IGNORE` here, which has no room for an array.
+#[inline(always)]
+pub fn statuses<B: Binding>(given: Address) -> Option<Address> {
+    let found = meaning::<B>(given, Sentinel::StatusesIgnore);
+    [Sentinel::StatusIgnore, Sentinel::StatusesIgnore]
+        .map(|it| it as usize)
+        .contains(&found)
+        .then(|| in_c!(Status))
+}
+
+pub fn error_codes<B: Binding>(given: Address) -> Option<Address> {
+    is::<B>(Sentinel::ErrcodesIgnore, given).then(std::ptr::null_mut)
+}
+
+pub struct Detached<B>(Address, PhantomData<B>);
+
+impl<B: Binding> Detached<B> {
+    pub fn new() -> Self {
+        Self(std::ptr::null_mut(), PhantomData)
+    }
+
+    pub fn inner(&mut self) -> *mut Address {
+        &raw mut self.0
+    }
+
+    pub unsafe fn finish(&self, place: Address) {
+        let automatic = USUAL[Sentinel::BufferAutomatic as usize].load(Relaxed);
+        if B::IS_MODERN {
+            *place.cast() = if self.0 == in_c!(AttachedBuffer) { automatic } else { self.0.addr() };
+        }
+    }
+}
