@@ -13,7 +13,7 @@ static MPI_Datatype two_ints;
 static MPI_Op own_sum;
 static MPI_Request requests[LONGEST];
 static MPI_Status statuses[LONGEST];
-static int was_initialized, own_rank, source[2] = {5, 5}, sink[HALF];
+static int was_initialized, has_own_sum, own_rank, source[2] = {5, 5}, sink[HALF];
 
 /* On one rank. */
 
@@ -66,6 +66,8 @@ static void add(void *in, void *inout, int *length, MPI_Datatype *type) { *(int 
 
 static int user_reduction(long n) {
     int sum = 0;
+    /* Not at the start, since any callback makes each later call look at its result. */
+    if (!has_own_sum++) MPI_Op_create(add, 1, &own_sum);
     for (long i = 0; i < n; i++) MPI_Reduce_local(source, &sum, 1, MPI_INT, own_sum);
     return sum == n * *source;
 }
@@ -174,7 +176,6 @@ int begin_patterns(int as_binding) {
     for (int i = 0; i < 2; i++) MPI_Comm_dup(MPI_COMM_WORLD, lanes + i);
     MPI_Type_contiguous(2, MPI_INT, &two_ints);
     MPI_Type_commit(&two_ints);
-    MPI_Op_create(add, 1, &own_sum);
 #if MPI_VERSION >= 4
     /* A fill-in that has finished must leave no cost behind. */
     if (as_binding) MPI_Isendrecv(source, 1, MPI_INT, 0, 0, sink, 1, MPI_INT, 0, 0, alone, requests);

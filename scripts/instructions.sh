@@ -11,8 +11,8 @@ set -euo pipefail
 source "$(dirname "$0")/common.sh"
 
 patterns=(rank send send_user recv allreduce isend_wait window)
-standard_budgets=(12 24 20 48 26 56 3000)
-vendor_budgets=(20 38 36 65 48 100 5500)
+standard_budgets=(7 14 12 40 12 34 2000)
+vendor_budgets=(10 24 22 50 30 70 4200)
 calls=(1 1 1 1 1 2 65) fortran_budget_per_call=15
 iterations=500 manner=plain languages=(C)
 [[ ${1-} != --as-binding ]] || { manner=binding && shift; }

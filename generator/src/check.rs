@@ -123,6 +123,9 @@ fn traits(spec: &Context, function: &Function) -> Checked {
     };
     let is_local = traits.role == Role::Local;
     require(!is_local || traits.fallback == Fallback::Unsupported, "`local` needs no fallback")?;
+    let is_handled = traits.role != Role::Translated || !function.lets_errors_return();
+    require(is_handled, "the hub must see a handler, a callback or a new file")?;
+    require(!traits.direct || function.is_direct(), "its arguments need the hub")?;
     let is_counted = |param: &Param| param.of.as_deref() == Some("datatype") && !param.is_array();
     let has_count = function.params.iter().any(is_counted);
     require(!traits.piecewise || has_count, "`piecewise` needs a count `of datatype`")?;

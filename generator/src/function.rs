@@ -20,7 +20,10 @@ pub struct Function {
 #[derive(Clone, Debug, Default)]
 pub struct Traits {
     pub large: bool,
-    pub hot: bool,
+    /// Its correction matters only for the arguments that a direct stub passes on to the hub.
+    pub direct: bool,
+    /// The demand from which on it matters for all.
+    pub until: Option<String>,
     pub early: bool,
     pub variadic: bool,
     pub extension: bool,
@@ -140,6 +143,27 @@ impl Function {
             Fallback::Fill if is_corrected => false,
             _ => self.traits.role != Role::Local,
         }
+    }
+
+    /// Whether a front can call the backend's function without the hub between them. What makes or takes an
+    /// info object, a file, a text or a communicator costs the backend far more than the hub adds.
+    pub fn is_direct(&self) -> bool {
+        let is_plain = |param: &Param| match param.kind.class {
+            Class::Hints | Class::Directives | Class::String | Class::Callback => false,
+            _ if param.is("file") || param.is("session") => false,
+            _ if param.is("comm") || param.is("win") => param.is_by_value(),
+            _ => !(param.is_array() && param.kind.is_translated() && self.new_request().is_some()),
+        };
+        let is_translated = self.traits.role == Role::Translated || self.traits.direct;
+        is_translated && !self.is_tool() && self.params.iter().all(is_plain)
+    }
+
+    /// Whether a call can lead to an error that is returned: through a handler, a callback that sets one, or a file.
+    pub fn lets_errors_return(&self) -> bool {
+        let lets = |it: &Param| {
+            it.kind.class == Class::Callback || it.is("errhandler") && it.is_by_value()
+        };
+        self.traits.file_errors || self.returns_code() && self.params.iter().any(lets)
     }
 
     pub fn gives_datatype(&self) -> bool {

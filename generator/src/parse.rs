@@ -234,7 +234,7 @@ impl Parser<'_> {
         let earlier = traits.fallback.clone();
         match self.word()?.as_str() {
             "large" => traits.large = true,
-            "hot" => traits.hot = true,
+            "direct" => (traits.direct, traits.until) = (true, self.word_after("until")?),
             "early" => traits.early = true,
             "variadic" => traits.variadic = true,
             "extension" => traits.extension = true,

@@ -33,7 +33,7 @@ implicit none
 #ifdef MPIFH
 include 'mpif.h'
 #endif
-integer :: rank, peer, e, calls
+integer :: rank, peer, e, calls, by_address
 HANDLE(MPI_Comm) :: expected_comm
 HANDLE(MPI_Datatype) :: expected_type
 
@@ -93,22 +93,19 @@ subroutine sentinels()
   HANDLE(MPI_Datatype) :: absolute, members(1)
   HANDLE(MPI_Comm) :: graph
   integer(MPI_ADDRESS_KIND) :: addresses(1)
-  integer :: value
   integer :: sum, in, out
   logical :: weighted
   sum = rank + 1
   call MPI_Allreduce(MPI_IN_PLACE, sum, 1, MPI_INTEGER, MPI_SUM, MPI_COMM_WORLD, e)
   CHECK(sum == 3)
-  value = 9 * peer
+  by_address = 9 * peer
   members = MPI_INTEGER
-  call MPI_Get_address(value, addresses(1), e)
+  call MPI_Get_address(by_address, addresses(1), e)
   call MPI_Type_create_struct(1, [1], addresses, members, absolute, e)
   call MPI_Type_commit(absolute, e)
-  call MPI_F_sync_reg(value)
   call MPI_Bcast(MPI_BOTTOM, 1, absolute, 0, MPI_COMM_WORLD, e)
-  call MPI_F_sync_reg(value)
   call MPI_Type_free(absolute, e)
-  CHECK(value == 9 .and. absolute == MPI_DATATYPE_NULL)
+  CHECK(by_address == 9 .and. absolute == MPI_DATATYPE_NULL)
   call MPI_Dist_graph_create_adjacent(MPI_COMM_WORLD, 1, [peer], MPI_UNWEIGHTED, 1, [peer], &
                                       MPI_UNWEIGHTED, MPI_INFO_NULL, .false., graph, e)
   call MPI_Dist_graph_neighbors_count(graph, in, out, weighted, e)

@@ -145,7 +145,7 @@ subroutine send_with_descriptor(words, datatype, comm, code)
   integer(8) :: words(8)
   integer :: datatype, comm, code
   interface
-    subroutine send(words, count, datatype, peer, tag, comm, code) bind(C, name='mpi_send_f08ts_')
+    subroutine send(words, count, datatype, peer, tag, comm, code) bind(C, name='mpi_rsend_f08ts_')
       integer(8) :: words(8)
       integer(4) :: count, datatype, peer, tag, comm, code
     end subroutine

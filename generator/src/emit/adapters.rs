@@ -20,7 +20,8 @@ pub fn adapters(spec: &Spec) -> TokenStream {
             quote!(chapters::#chapter::#name),
             front.then(|| quote!(F::FRONT)),
         );
-        adapter(function, front.then(|| quote!(<F: FrontCodec>)), call)
+        let demand = function.lets_errors_return().then(|| note_errors(function));
+        adapter(function, front.then(|| quote!(<F: FrontCodec>)), quote!(#demand #call))
     });
     let emulated = all().filter(|function| function.given_requests().is_some()).map(|function| {
         let (chapter, name) = (ident(&function.chapter), own_name(function));
@@ -39,6 +40,19 @@ pub fn adapters(spec: &Spec) -> TokenStream {
         pub mod emulated { use super::*; #(#emulated)* }
         pub mod fallbacks { use super::*; #(#fallbacks)* }
     }
+}
+
+/// A predefined callback and the fatal handler change nothing.
+fn note_errors(function: &Function) -> TokenStream {
+    let conditions = function.params.iter().filter_map(|param| {
+        let name = ident(&param.name);
+        let is_handler = (param.is("errhandler") && param.is_by_value())
+            .then(|| quote!(#name != MPI_ERRORS_ARE_FATAL));
+        is_handler
+            .or((param.kind.class == Class::Callback).then(|| quote!(#name.0 >= PREDEFINED_LIMIT)))
+    });
+    let is_file = function.traits.file_errors;
+    quote!(if #is_file #(|| #conditions)* { Demand::Errors.make(); })
 }
 
 /// One hand-written function serves both forms of a `large` entry.

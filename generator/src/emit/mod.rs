@@ -11,7 +11,6 @@ mod hub;
 mod introspection;
 mod libraries;
 mod narrow;
-mod quick;
 mod quirks;
 mod repeats;
 mod rust;

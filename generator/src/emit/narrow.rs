@@ -2,8 +2,9 @@
 //! the work for counts that do not fit.
 
 use super::rust::{self, ident, question_mark};
+use super::stubs::{evaluate, signature};
 use crate::Spec;
-use crate::function::{Direction, Function, Param};
+use crate::function::{Direction, Fallback, Function, Param, Role};
 use crate::kind::Class;
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
@@ -138,4 +139,57 @@ fn piecewise(function: &Function, call: TokenStream, persistent: bool) -> TokenS
             #call
         })
     }
+}
+
+/// Arrays that a request may read would have to outlive the call.
+pub fn has_shortcut(function: &Function) -> bool {
+    let is_given = |it: &Param| {
+        it.direction == Direction::In && (!it.is_array() || function.new_request().is_none())
+    };
+    let is_narrowed =
+        function.traits.fallback == Fallback::Narrow && function.traits.role == Role::Translated;
+    is_narrowed && function.params.iter().filter(|it| it.narrow.is_some()).all(is_given)
+}
+
+/// For a front whose backend lacks the large form: where all counts fit, the call becomes the front's plain one.
+pub fn shortcuts(spec: &Spec) -> TokenStream {
+    let shortcut = |function: &Function| {
+        let small =
+            function.small.as_deref().and_then(|name| spec.function(name)).expect("it is narrowed");
+        let (name, names) = (rust::snake(&function.name), rust::names(function));
+        let (slot, small_slot) = (rust::slot(&function.name), rust::slot(&small.name));
+        let ((types, returns), small_types) =
+            (signature(function, quote!(O)), signature(small, quote!(O)).0);
+        let general = quote! {{
+            cold_path();
+            let general: unsafe extern "C" fn(#(#types),*) -> #returns = transmute(through_hub::<O>(#slot));
+            return general(#(#names),*);
+        }};
+        let raised = |step| quote!(match #step { Ok(value) => value, Err(error) => return refuse::<O>(error, #slot, 0) });
+        let (mut steps, mut lengths) = (TokenStream::new(), super::stubs::Lengths::default());
+        let arguments = Vec::from_iter(function.params.iter().map(|param| {
+            let (name, own) = (ident(&param.name), format_ident!("narrow_{}", param.name));
+            let Some(kind) = param.narrow.as_ref().map(rust::canonical) else { return quote!(#name) };
+            let Some(length) = param.length() else {
+                steps.extend(quote!(let Ok(#own) = #kind::try_from(#name) else #general;));
+                return quote!(#own);
+            };
+            let (room, length) = (format_ident!("{name}_room"), lengths.once(function, length, raised, &mut steps));
+            let significant = param.when.as_ref().map_or(quote!(true), |it| evaluate(function, it, raised));
+            steps.extend(quote! {
+                let mut #room = Scratch::new();
+                let Some(#own) = narrowed(#name, if #significant { #length } else { 0 }, &mut #room) else #general;
+            });
+            quote!(#own)
+        }));
+        quote! {
+            #[unsafe(link_section = ".text.generated")]
+            pub unsafe extern "C" fn #name<O: Exporting>(#(#names: #types),*) -> #returns {
+                #steps
+                let plain: unsafe extern "C" fn(#(#small_types),*) -> #returns = transmute(O::export(#small_slot));
+                plain(#(#arguments),*)
+            }
+        }
+    };
+    spec.functions.iter().filter(|function| has_shortcut(function)).map(shortcut).collect()
 }

@@ -26,8 +26,11 @@ pub fn entries(spec: &Spec) -> TokenStream {
     let list = |path| rust::entries(spec, path);
     let to_backend = list(|f| (f.traits.role != Role::Local).then(|| stub(f)));
     let every = list(|function| Some(stub(function)));
-    let hot = list(|function| function.traits.hot.then(|| fastest_stub(function)));
-    let general = list(|function| function.traits.hot.then(|| stub(function)));
+    let direct = list(|function| function.is_direct().then(|| stub(function)));
+    let shortcuts = list(|function| {
+        let name = rust::snake(&function.name);
+        super::narrow::has_shortcut(function).then(|| quote!(shortcuts::#name::<O>))
+    });
     let corrections =
         list(|it| (it.traits.role != Role::Translated).then(|| with_front(it, "corrections")));
     let tracers = list(|function| Some(with_front(function, "tracers")));
@@ -42,23 +45,14 @@ pub fn entries(spec: &Spec) -> TokenStream {
         pub const fn corrections<F: FrontCodec>() -> [Entry; COUNT] { #corrections }
         pub const fn backend_stubs<O: Codec, I: Codec>() -> [Entry; COUNT] { #to_backend }
         pub const fn all_stubs<O: Codec, I: Codec>() -> [Entry; COUNT] { #every }
-        /// The fastest, and then the general ones.
-        pub const fn hot_stubs<O: Codec, I: Codec>() -> [[Entry; COUNT]; 2] { [#hot, #general] }
+        pub const fn direct_stubs<O: Codec, I: Codec>() -> [Entry; COUNT] { #direct }
+        pub const fn shortcuts<O: Exporting>() -> [Entry; COUNT] { #shortcuts }
     }
 }
 
 fn stub(function: &Function) -> TokenStream {
     let name = rust::snake(&function.name);
     quote!(stubs::#name::<O, I>)
-}
-
-fn fastest_stub(function: &Function) -> TokenStream {
-    let name = rust::snake(&function.name);
-    if super::quick::has_quick_stub(function) {
-        quote!(quick_stubs::#name::<O, I>)
-    } else {
-        stub(function)
-    }
 }
 
 fn adapter(function: &Function, module: &str) -> TokenStream {
@@ -100,5 +94,9 @@ fn facts(function: &Function) -> TokenStream {
     };
     let needs_backend = function.traits.role == Role::Translated
         && matches!(function.traits.fallback, Fallback::Unsupported | Fallback::FillLarge);
-    quote!(Facts { name: #name, errors: #errors, relation: #relation, needs_backend: #needs_backend })
+    let until = function.traits.until.iter().map(|demand| rust::ident(&camel_case(demand)));
+    quote!(Facts {
+        name: #name, errors: #errors, relation: #relation, needs_backend: #needs_backend,
+        direct_until: &[#(Demand::#until),*],
+    })
 }

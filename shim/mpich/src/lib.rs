@@ -7,7 +7,7 @@
 mod table;
 
 use anympi_hub::abi::{
-    HandleKind, MPI_COMM_SELF, MPI_COMM_WORLD, MPICH, Mpich, PREDEFINED_LIMIT, Source,
+    Abi, HandleKind, MPI_COMM_SELF, MPI_COMM_WORLD, MPICH, Mpich, PREDEFINED_LIMIT, Source,
 };
 use anympi_hub::backends::{Family, Library};
 use anympi_hub::dispatch::predefined::Predefined;
@@ -41,7 +41,9 @@ fn first_in_table(kind: HandleKind) -> usize {
 /// Whether MPICH could have made this handle for an object of the program's. A file is a pointer.
 #[inline(always)]
 fn passes_as_it_is(kind: HandleKind, bits: usize) -> bool {
-    let is_made = bits & !0x43ff_ffff == 0x8000_0000 | NULLS[kind as usize];
+    // A request that is complete at once may be a built-in one, which has only the second bit.
+    let is_of_kind = bits & !0xc3ff_ffff == NULLS[kind as usize];
+    let is_made = is_of_kind && bits >> (if kind == HandleKind::Request { 30 } else { 31 }) != 0;
     kind == HandleKind::File || (is_made && PREDEFINED.find(kind, bits).is_none())
 }
 
@@ -67,10 +69,20 @@ fn invalid(kind: HandleKind) -> usize {
     }
 }
 
+/// Whether the backend's handles are MPICH's, so that those of objects pass as they are.
+const fn is_alike<A: Abi>() -> bool {
+    A::DESCRIPTION.handle_bytes == MPICH.handle_bytes
+}
+
+#[inline(always)]
+fn in_table(kind: HandleKind, word: usize) -> Option<usize> {
+    table::get((word as u32).wrapping_sub(first_in_table(kind) as u32))
+}
+
 #[cold]
 #[inline(never)]
-fn adopt_slowly(kind: HandleKind, canonical: usize) -> usize {
-    ThisFront::adopt_handle(kind, canonical)
+fn adopt_slowly(request: usize) -> usize {
+    ThisFront::adopt_handle(HandleKind::Request, request)
 }
 
 impl Codec for ThisFront {
@@ -84,8 +96,7 @@ impl Codec for ThisFront {
     #[inline(always)]
     fn decode_handle(kind: HandleKind, word: usize) -> usize {
         if kind != HandleKind::File
-            && let Some(canonical) =
-                table::get((word as u32).wrapping_sub(first_in_table(kind) as u32))
+            && let Some(canonical) = in_table(kind, word)
         {
             return if canonical == 0 { invalid(kind) } else { canonical };
         }
@@ -95,40 +106,64 @@ impl Codec for ThisFront {
     }
 
     #[inline(always)]
-    fn decode_user(kind: HandleKind, word: usize) -> Option<usize> {
-        let canonical = table::get((word as u32).wrapping_sub(first_in_table(kind) as u32))?;
-        (!matches!(kind, HandleKind::Request | HandleKind::Datatype) || canonical as isize > 0)
-            .then_some(canonical)
+    fn on_backend<A: Abi>(kind: HandleKind, word: usize) -> Option<usize> {
+        let is_mostly_predefined = matches!(kind, HandleKind::Datatype | HandleKind::Op);
+        if is_mostly_predefined && let Some(backends) = PREDEFINED.on_backend(kind, word) {
+            return Some(backends);
+        }
+        if is_alike::<A>() {
+            // The top two bits are 0 only in a null handle and in one from the table.
+            if word >> (if kind == HandleKind::Request { 30 } else { 31 }) != 0 {
+                return Some(word);
+            }
+        } else if let Some(canonical) = in_table(kind, word) {
+            // An emulated request is negative, and a freed handle 0. Open MPI looks into some before it checks.
+            let is_checked = matches!(kind, HandleKind::Comm | HandleKind::Win);
+            return if is_checked || canonical as isize > 0 { Some(canonical) } else { None };
+        }
+        if is_mostly_predefined { None } else { PREDEFINED.on_backend(kind, word) }
     }
 
     #[inline(always)]
-    fn guess_request(word: usize) -> (usize, isize) {
-        let canonical =
-            table::get((word as u32).wrapping_sub(first_in_table(HandleKind::Request) as u32));
-        canonical.map_or((0, -1), |canonical| (canonical, canonical as isize))
-    }
-
-    #[inline(always)]
-    fn adopt_user(kind: HandleKind, canonical: usize) -> usize {
-        match table::recent(Key::new(kind, canonical)) {
-            Some(index) if kind == HandleKind::Request => first_in_table(kind) + index,
-            _ => adopt_slowly(kind, canonical),
+    fn request_guesser<A: Abi>() -> impl Fn(usize) -> (usize, isize) {
+        let get = table::snapshot();
+        move |word| match get((word as u32).wrapping_sub(first_in_table(HandleKind::Request) as u32))
+        {
+            _ if is_alike::<A>() => (word, (word >> 30) as isize - 1),
+            Some(canonical) => (canonical, canonical as isize),
+            None => {
+                std::hint::cold_path();
+                (0, -1)
+            }
         }
     }
 
-    /// Requests are not counted, so that making and completing one writes nothing that threads share.
-    /// Their entries follow the backend's own pool of requests, whose addresses come round again.
+    #[inline(always)]
+    fn adopt_request<A: Abi>(canonical: usize) -> usize {
+        if is_alike::<A>() {
+            return canonical;
+        }
+        match table::recent(Key::new(HandleKind::Request, canonical)) {
+            Some(index) => first_in_table(HandleKind::Request) + index,
+            None => adopt_slowly(canonical),
+        }
+    }
+
+    /// Requests and messages are not counted, so that making and completing one writes nothing that threads share.
+    /// Their entries follow the backend's own pools, whose addresses come round again.
     #[inline(always)]
     fn adopt_handle(kind: HandleKind, canonical: usize) -> usize {
         match kind {
-            HandleKind::Request => Self::encode_handle(kind, canonical),
+            HandleKind::Request | HandleKind::Message => Self::encode_handle(kind, canonical),
             _ => encode(kind, canonical, table::acquire),
         }
     }
 
     #[inline(always)]
     fn release_handle(kind: HandleKind, word: usize) {
-        if !matches!(kind, HandleKind::Request | HandleKind::File) {
+        if !matches!(kind, HandleKind::Request | HandleKind::Message | HandleKind::File)
+            && word >> 30 == 0
+        {
             table::release(word.wrapping_sub(first_in_table(kind)));
         }
     }

@@ -7,7 +7,7 @@
 mod objects;
 
 use anympi_hub::abi::{
-    HandleKind, MPI_COMM_SELF, MPI_COMM_WORLD, OPENMPI, OpenMpi, PREDEFINED_LIMIT,
+    Abi, HandleKind, MPI_COMM_SELF, MPI_COMM_WORLD, OPENMPI, OpenMpi, PREDEFINED_LIMIT,
 };
 use anympi_hub::backends::{Family, Library};
 use anympi_hub::bridge::OPEN_MPI_OBJECT_BIT as TOP_BIT;
@@ -43,18 +43,23 @@ impl Codec for ThisFront {
     }
 
     #[inline(always)]
-    fn decode_user(kind: HandleKind, word: usize) -> Option<usize> {
-        let is_emulated = kind == HandleKind::Request && word >= OWN_BITS;
-        (word & TOP_BIT != 0 && !is_emulated).then_some(word ^ TOP_BIT)
+    fn on_backend<A: Abi>(kind: HandleKind, word: usize) -> Option<usize> {
+        match kind {
+            HandleKind::Request => (TOP_BIT..OWN_BITS).contains(&word).then_some(word ^ TOP_BIT),
+            // The bit is cut off together with the high half.
+            _ if word & TOP_BIT != 0 && A::DESCRIPTION.bytes_of(kind) == 4 => Some(word),
+            _ if word & TOP_BIT != 0 && kind != HandleKind::Info => Some(word ^ TOP_BIT),
+            _ => PREDEFINED.on_backend(kind, word),
+        }
     }
 
     #[inline(always)]
-    fn guess_request(word: usize) -> (usize, isize) {
-        (word ^ TOP_BIT, ((word ^ TOP_BIT) | word << 1) as isize)
+    fn request_guesser<A: Abi>() -> impl Fn(usize) -> (usize, isize) {
+        |word| (word ^ TOP_BIT, ((word ^ TOP_BIT) | word << 1) as isize)
     }
 
     #[inline(always)]
-    fn adopt_user(_: HandleKind, canonical: usize) -> usize {
+    fn adopt_request<A: Abi>(canonical: usize) -> usize {
         canonical | TOP_BIT
     }
 

@@ -1,7 +1,7 @@
 //! A codec is an ABI in one role, as front or as backend. It knows how its handles relate to the
 //! canonical ones.
 
-use super::predefined::{self, ABSENT};
+use super::predefined;
 use super::{EMULATED, Entry, Function, HUB};
 use anympi_abi::*;
 
@@ -11,6 +11,10 @@ pub type StatusOn<S> = <<S as Codec>::Abi as Abi>::Status;
 pub trait Codec: Sync + Sized + 'static {
     type Abi: Abi;
     const IS_BACKEND: bool = false;
+    /// Whether it is the backend, called from a front without the hub between them.
+    const IS_DIRECT: bool = false;
+    /// Whether a call into this side may return an error.
+    const CAN_FAIL: bool = true;
 
     /// The function that a call into this side goes to.
     #[inline(always)]
@@ -29,32 +33,30 @@ pub trait Codec: Sync + Sized + 'static {
         word
     }
 
-    /// The backend's handle, where that is quickly seen to be what `word` stands for.
+    /// The handle of a backend with the ABI `A`, where that is quickly seen to be what `word` stands for. A
+    /// request must be one that the backend has made, and a datatype one that it has.
     #[inline(always)]
-    fn decode_user(kind: HandleKind, word: usize) -> Option<usize> {
-        let is_emulated = kind == HandleKind::Request && (word as isize) < 0;
-        (word >= PREDEFINED_LIMIT && !is_emulated).then_some(word)
-    }
-
-    /// The backend's handle for a predefined one that it has.
-    #[inline(always)]
-    fn predefined_on_backend(kind: HandleKind, word: usize) -> Option<usize> {
-        let backends = (word < PREDEFINED_LIMIT).then(|| predefined::OF_BACKEND.word(word));
-        backends.filter(|&word| kind != HandleKind::Datatype || word != ABSENT)
+    fn on_backend<A: Abi>(kind: HandleKind, word: usize) -> Option<usize> {
+        match kind {
+            HandleKind::Request => (word as isize >= PREDEFINED_LIMIT as isize).then_some(word),
+            HandleKind::Datatype => predefined::OF_BACKEND.datatype(word),
+            _ if word < PREDEFINED_LIMIT => Some(predefined::OF_BACKEND.word(word)),
+            _ => Some(word),
+        }
     }
 
     /// Runs once the backend is initialised and has said which datatypes it has.
     unsafe fn note_backends_handles() {}
 
-    /// The same as `decode_user` for a request, with a negative number in place of `None`.
+    /// The same as `on_backend` for each request of an array, with a negative number in place of `None`.
     #[inline(always)]
-    fn guess_request(word: usize) -> (usize, isize) {
-        (word, word.wrapping_sub(PREDEFINED_LIMIT) as isize)
+    fn request_guesser<A: Abi>() -> impl Fn(usize) -> (usize, isize) {
+        |word| (word, word.wrapping_sub(PREDEFINED_LIMIT) as isize)
     }
 
-    /// The same as `adopt_handle`, for an object that the backend has made.
+    /// The same as `adopt_handle`, for a request that the backend has made.
     #[inline(always)]
-    fn adopt_user(_: HandleKind, canonical: usize) -> usize {
+    fn adopt_request<A: Abi>(canonical: usize) -> usize {
         canonical
     }
 

@@ -1,4 +1,4 @@
-//! What a program has asked for that makes calls dearer from then on.
+//! What a program has asked for that changes what calls cost from then on.
 
 use super::exports::withdraw_exports_and;
 use std::sync::atomic::{AtomicU8, Ordering};
@@ -7,6 +7,12 @@ use std::sync::atomic::{AtomicU8, Ordering};
 pub enum Demand {
     /// Buffered sends as in MPI 4.1, from a backend that lacks them.
     Buffers,
+    /// The hub keeps a record of a datatype, or a reference to an object.
+    References,
+    /// The world model with fatal errors, in which one thread calls at a time.
+    PlainStart,
+    /// Anything through which an error may come to be returned.
+    Errors,
 }
 
 static DEMANDS: AtomicU8 = AtomicU8::new(0);

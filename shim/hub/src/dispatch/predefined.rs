@@ -1,7 +1,9 @@
 //! One ABI's predefined handles, for looking up in both directions.
 
 use crate::support::Settled;
-use anympi_abi::{Description, HandleKind, MPI_COMM_WORLD, PREDEFINED_LIMIT, STANDARD, Source};
+use anympi_abi::{
+    Description, HandleKind, MPI_COMM_SELF, MPI_COMM_WORLD, PREDEFINED_LIMIT, STANDARD, Source,
+};
 
 const SLOTS: usize = 2048;
 
@@ -35,6 +37,8 @@ pub struct Predefined {
     /// For a front, by the same hash: the word again, and the backend's word for it.
     shortcuts: [[Settled<usize>; SLOTS]; 2],
     multiplier: Settled<u32>,
+    /// The backend lacks no datatype below this.
+    first_absent: Settled<usize>,
     sentinels: [Settled<usize>; STANDARD.sentinels.len()],
 }
 
@@ -51,6 +55,29 @@ impl Predefined {
 
     pub(crate) unsafe fn set_word(&self, canonical: usize, word: usize) {
         self.words[canonical].set(word);
+    }
+
+    /// Runs once the backend has said which datatypes it has.
+    pub(crate) unsafe fn note_absent(&self) {
+        self.first_absent.set(
+            (0..PREDEFINED_LIMIT).find(|&it| self.word(it) == ABSENT).unwrap_or(PREDEFINED_LIMIT),
+        );
+    }
+
+    /// The word for any canonical datatype that is not absent.
+    #[inline(always)]
+    pub fn datatype(&self, canonical: usize) -> Option<usize> {
+        if canonical < *self.first_absent {
+            // SAFETY: that limit is not above the table's end.
+            return Some(unsafe { **self.words.get_unchecked(canonical) });
+        }
+        // Out of line, the program's own costs no more, and the common predefined ones save a jump.
+        std::hint::cold_path();
+        if canonical >= PREDEFINED_LIMIT {
+            return Some(canonical);
+        }
+        std::hint::cold_path();
+        if self.word(canonical) == ABSENT { None } else { Some(self.word(canonical)) }
     }
 
     #[inline(always)]
@@ -115,17 +142,25 @@ impl Predefined {
         }
     }
 
-    /// The backend's handle for a front's datatype, operation or `MPI_COMM_WORLD`.
+    /// The backend's handle for a front's predefined datatype, operation or communicator.
     #[inline(always)]
     pub fn on_backend(&self, kind: HandleKind, word: usize) -> Option<usize> {
-        let shortcut = |half: usize| *self.shortcuts[half][self.slot(word)];
-        match kind {
-            _ if is_hashed(kind) => (shortcut(0) == word).then(|| shortcut(1)),
-            HandleKind::Comm if word == self.word(MPI_COMM_WORLD.0) => {
-                Some(OF_BACKEND.word(MPI_COMM_WORLD.0))
-            }
-            _ => None,
+        if is_hashed(kind) {
+            let slot = self.slot(word);
+            return if *self.shortcuts[0][slot] == word {
+                Some(*self.shortcuts[1][slot])
+            } else {
+                None
+            };
         }
+        if kind == HandleKind::Comm && word == self.word(MPI_COMM_WORLD.0) {
+            return Some(OF_BACKEND.word(MPI_COMM_WORLD.0));
+        }
+        std::hint::cold_path();
+        if kind == HandleKind::Comm && word == self.word(MPI_COMM_SELF.0) {
+            return Some(OF_BACKEND.word(MPI_COMM_SELF.0));
+        }
+        None
     }
 
     /// The canonical handle, if `word` is a predefined one.

@@ -25,10 +25,20 @@ pub unsafe fn copy_status<From: Codec, To: Codec>(
     from: *const StatusOn<From>,
     to: *mut StatusOn<To>,
 ) {
+    copy_status_as::<From, To, false>(from, to);
+}
+
+#[inline(always)]
+pub unsafe fn copy_status_as<From: Codec, To: Codec, const IS_AMONG_MANY: bool>(
+    from: *const StatusOn<From>,
+    to: *mut StatusOn<To>,
+) {
     let (source, place) = (StatusFields::envelope(from), StatusFields::envelope(to));
     let given = source.cast::<u64>().read_unaligned();
     if given & envelope(i32::MIN, i32::MIN) == 0 {
         place.cast::<u64>().write_unaligned(given);
+    } else if given == UNWRITTEN_ENVELOPE && IS_AMONG_MANY && !From::Abi::WRITES_WHOLE_STATUS {
+        // Such are those of sends.
     } else if given == const { envelope_of_null_process::<From>() } {
         place.cast::<u64>().write_unaligned(const { envelope_of_null_process::<To>() });
     } else if given != UNWRITTEN_ENVELOPE {

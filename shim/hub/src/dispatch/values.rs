@@ -1,6 +1,5 @@
 //! Single values as a codec writes them.
 
-use super::predefined::ABSENT;
 use super::{Canonical, Codec, sentinel};
 use anympi_abi::*;
 use std::marker::PhantomData;
@@ -8,6 +7,7 @@ use std::marker::PhantomData;
 /// A canonical value that each ABI holds in a word of its own.
 pub trait Value: Copy + 'static {
     type Word<A: Abi>: Word;
+    const IS_REQUEST: bool = false;
 
     fn encode<S: Codec>(self) -> Self::Word<S::Abi>;
     fn decode<S: Codec>(word: Self::Word<S::Abi>) -> Self;
@@ -15,6 +15,12 @@ pub trait Value: Copy + 'static {
     #[inline(always)]
     fn convert<From: Codec, To: Codec>(word: Self::Word<From::Abi>) -> Self::Word<To::Abi> {
         Self::decode::<From>(word).encode::<To>()
+    }
+
+    /// The same, or `None` for what the hub must deal with before `To` sees the call.
+    #[inline(always)]
+    fn cross<From: Codec, To: Codec>(word: Self::Word<From::Abi>) -> Option<Self::Word<To::Abi>> {
+        Some(Self::convert::<From, To>(word))
     }
 
     /// Encodes a value that `S` gets to keep.
@@ -63,6 +69,11 @@ impl<S: Codec, V: Value> Encoded<S, V> {
     pub fn convert<To: Codec>(self) -> Encoded<To, V> {
         Encoded::new(V::convert::<S, To>(self.0))
     }
+
+    #[inline(always)]
+    pub fn cross<To: Codec>(self) -> Option<Encoded<To, V>> {
+        V::cross::<S, To>(self.0).map(Encoded::new)
+    }
 }
 
 impl<S: Codec> Encoded<S, Code> {
@@ -72,19 +83,24 @@ impl<S: Codec> Encoded<S, Code> {
     }
 }
 
-impl<S: Codec> Encoded<S, Datatype> {
-    #[inline(always)]
-    pub fn encode_if_present(datatype: Datatype) -> Option<Self> {
-        let raw = Self::encode(datatype);
-        let is_absent = S::IS_BACKEND && datatype.is_predefined() && raw.0.widen() == ABSENT;
-        (!is_absent).then_some(raw)
-    }
-}
-
 macro_rules! handles {
     ($word:ty: $($handle:ident)*) => {$(
         impl Value for $handle {
             type Word<A: Abi> = $word;
+            const IS_REQUEST: bool = matches!(Self::KIND, HandleKind::Request);
+
+            #[inline(always)]
+            fn cross<From: Codec, To: Codec>(word: Self::Word<From::Abi>) -> Option<Self::Word<To::Abi>> {
+                if !To::IS_BACKEND {
+                    return Some(Self::convert::<From, To>(word));
+                }
+                match From::on_backend::<To::Abi>(Self::KIND, word.widen()) {
+                    Some(backends) => Some(Word::truncate(backends)),
+                    // The null request is no reason to leave a stub that is not direct.
+                    None if !To::IS_DIRECT && Self::IS_REQUEST && word.widen() < PREDEFINED_LIMIT => Some(Self::convert::<From, To>(word)),
+                    None => None,
+                }
+            }
 
             #[inline(always)]
             fn encode<S: Codec>(self) -> Self::Word<S::Abi> {
@@ -148,6 +164,12 @@ const fn specials(kind: ConstantKind, from: &Description, to: &Description) -> [
     table
 }
 
+/// The bits in which two codecs' numbers for a constant differ.
+pub const fn difference<A: Codec, B: Codec>(kind: ConstantKind, canonical: i32) -> i32 {
+    A::Abi::DESCRIPTION.constants(kind).encode(canonical)
+        ^ B::Abi::DESCRIPTION.constants(kind).encode(canonical)
+}
+
 macro_rules! ranks_and_tags {
     ($($constant:ident)*) => {$(
         impl Value for $constant {
@@ -171,10 +193,19 @@ macro_rules! ranks_and_tags {
                 let table = const {
                     &specials(Self::KIND, From::Abi::DESCRIPTION, To::Abi::DESCRIPTION)
                 };
-                match word {
-                    LOWEST_SPECIAL..0 => table[(word as isize - LOWEST_SPECIAL as isize) as usize].into(),
-                    _ => word,
+                if word >= 0 {
+                    return word;
                 }
+                std::hint::cold_path();
+                // With one special value, an exchange of the two leaves all other numbers invalid.
+                if const { From::Abi::DESCRIPTION.constants(Self::KIND).0.len() == 1 } {
+                    return word ^ const { difference::<From, To>(Self::KIND, STANDARD.constants(Self::KIND).0[0].canonical) };
+                }
+                if word < LOWEST_SPECIAL {
+                    return word;
+                }
+                // SAFETY: the table has an entry for each special number.
+                unsafe { (*table.as_ptr_range().end.offset(word as isize)).into() }
             }
         }
     )*};

@@ -5,17 +5,35 @@
 #![allow(clippy::let_and_return, clippy::redundant_closure, clippy::type_complexity)]
 #![allow(clippy::needless_question_mark, clippy::nonminimal_bool, clippy::if_same_then_else)]
 #![allow(clippy::extra_unused_type_parameters, clippy::needless_update)]
+#![allow(
+    clippy::overly_complex_bool_expr,
+    clippy::unit_arg,
+    clippy::unused_unit,
+    clippy::let_unit_value,
+    clippy::needless_return
+)]
 #![allow(clippy::redundant_field_names, clippy::useless_conversion)]
 
 mod trace;
 
-use crate::dispatch::{COUNT, Codec, Emulated, Encoded, Entry, FrontCodec, StatusOn};
+use crate::dispatch::{
+    COUNT, Canonical, Codec, Emulated, Encoded, Entry, Exporting, FrontCodec, HUB, StatusOn,
+};
 use crate::marshal::*;
 use crate::prelude::*;
 use crate::support::assert_unlocked;
+use std::hint::cold_path;
 use std::mem::MaybeUninit;
 
 include!(concat!(env!("OUT_DIR"), "/entries.rs"));
+
+/// Where a front's call goes when it takes no short way.
+pub fn through_hub<O: Codec>(function: Function) -> Entry {
+    match const { O::Abi::IS_STANDARD } {
+        true => HUB.entry(function),
+        false => (&const { all_stubs::<O, Canonical>() })[function as usize],
+    }
+}
 
 mod stubs {
     use super::*;
@@ -24,12 +42,10 @@ mod stubs {
     include!(concat!(env!("OUT_DIR"), "/stubs.rs"));
 }
 
-mod quick_stubs {
+mod shortcuts {
     use super::*;
-    use anympi_backends::arch::is_nonzero;
-    use std::hint::cold_path;
 
-    include!(concat!(env!("OUT_DIR"), "/quick_stubs.rs"));
+    include!(concat!(env!("OUT_DIR"), "/shortcuts.rs"));
 }
 
 mod adapters {

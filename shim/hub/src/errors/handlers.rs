@@ -75,7 +75,6 @@ fn create_for(kind: HandleKind, handler: Handler) -> Result<Errhandler> {
         }
         swallowed::note(*code);
     }
-    swallowed::watch();
     let bind = |target| bind_word(target, handler.word());
     // SAFETY: each trampoline has the signature that its call asks for.
     let errhandler = output(|new| unsafe {

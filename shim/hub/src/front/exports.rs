@@ -1,7 +1,8 @@
 //! A front's exports, and the first call, which loads the backend.
 
-use super::loading::{self, Exported, translating};
-use crate::dispatch::{ALL, COUNT, Entry, FrontCodec, publish_exports, stop};
+use super::choice::shortest_way;
+use super::loading::{self, Exported};
+use crate::dispatch::{ALL, COUNT, Entry, Exporting, FrontCodec, publish_exports, stop};
 use anympi_backends::neighbours;
 use std::sync::atomic::AtomicPtr;
 
@@ -37,13 +38,13 @@ macro_rules! aliases {
 pub type Exports = [AtomicPtr<()>; COUNT];
 
 /// Loads the backend unless another thread has, and gives the function for the call in hand.
-pub fn first_call<F: Exported>(exports: &'static Exports, slot: usize) -> Entry {
+pub fn first_call<F: Exported + Exporting>(slot: usize) -> Entry {
     if let Some(backends) = loading::load::<F>(ALL[slot]) {
         return backends;
     }
     neighbours::refuse_other_abis(F::FRONT.family).unwrap_or_else(|error| stop(error));
     neighbours::watch(super::services::before_opening);
-    publish_exports(exports, || ALL.map(translating::<F>).into())[slot]
+    publish_exports(F::EXPORTS, || ALL.map(shortest_way::<F>).into())[slot]
 }
 
 /// A front's constructor.
@@ -58,6 +59,10 @@ macro_rules! exports {
         static EXPORTS: $crate::front::Exports =
             [$(std::sync::atomic::AtomicPtr::new(first_calls::$first_call as *mut ())),*];
 
+        impl $crate::dispatch::Exporting for ThisFront {
+            const EXPORTS: &'static [std::sync::atomic::AtomicPtr<()>] = &EXPORTS;
+        }
+
         $($(
             #[unsafe(naked)]
             #[unsafe(no_mangle)]
@@ -68,7 +73,7 @@ macro_rules! exports {
 
         mod first_calls {
             extern "C" fn resolve(slot: usize) -> $crate::dispatch::Entry {
-                $crate::front::first_call::<super::ThisFront>(&super::EXPORTS, slot)
+                $crate::front::first_call::<super::ThisFront>(slot)
             }
 
             #[unsafe(naked)]
@@ -94,7 +99,7 @@ macro_rules! exports {
 
         fn ensure_loaded() {
             static ONCE: std::sync::Once = std::sync::Once::new();
-            ONCE.call_once(|| drop($crate::front::first_call::<ThisFront>(&EXPORTS, 0)));
+            ONCE.call_once(|| drop($crate::front::first_call::<ThisFront>(0)));
         }
 
         $crate::gpu_queries! {
@@ -138,11 +143,6 @@ macro_rules! gpu_queries {
 #[macro_export]
 macro_rules! vendor_methods {
     ($predefined:ident) => {
-        #[inline(always)]
-        fn predefined_on_backend(kind: $crate::abi::HandleKind, word: usize) -> Option<usize> {
-            $predefined.on_backend(kind, word)
-        }
-
         unsafe fn note_backends_handles() {
             // SAFETY: other threads may not use MPI's objects before init returns.
             unsafe { $predefined.link_to_backend() };

@@ -1,12 +1,9 @@
 //! Loads the backend and fills the tables.
 
 use crate::dispatch::{
-    BACKEND, Backend, COUNT, Canonical, Codec, EMULATED, Entry, FrontCodec, HUB, LIBRARY, Relation,
+    BACKEND, Backend, COUNT, Canonical, EMULATED, Entry, FrontCodec, HUB, LIBRARY, Relation,
 };
-use crate::entries::{
-    FALLBACKS, FOR_EMULATED, all_stubs, backend_stubs, corrections, hot_stubs, tracers,
-};
-use crate::errors::swallowed;
+use crate::entries::{FALLBACKS, FOR_EMULATED, backend_stubs, corrections, tracers};
 use crate::objects::{datatypes, integers};
 use crate::prelude::*;
 use anympi_backends::search::{self, Choice};
@@ -44,6 +41,7 @@ pub fn load<F: Exported>(called: Function) -> Option<Entry> {
             Family::Openmpi => connect::<OpenMpi>(F::FRONT),
             Family::Standard => connect::<Standard>(F::FRONT),
         }
+        super::choice::IS_TRACING.store(log.calls, std::sync::atomic::Ordering::Relaxed);
         let on_top =
             if log.calls { const { &tracers::<F>() } } else { const { &corrections::<F>() } };
         // SAFETY: no export leads to these tables yet.
@@ -104,20 +102,4 @@ fn connect<A: Abi>(front: &Front) {
         Backend::<A>::connect(library());
         integers::connect(A::DESCRIPTION);
     }
-}
-
-/// A stub that carries the call to the hub, or for a hot function straight to the backend.
-pub fn translating<C: Codec>(function: Function) -> Entry {
-    let fused: &[[Entry; COUNT]; 2] = match library().family {
-        Family::Mpich => &const { hot_stubs::<C, Backend<Mpich>>() },
-        Family::Openmpi => &const { hot_stubs::<C, Backend<OpenMpi>>() },
-        Family::Standard => &const { hot_stubs::<C, Backend<Standard>>() },
-    };
-    let is_plain = has(function) && HUB.entry(function) == MPI.entry(function);
-    // A quick stub takes the backend's success at its word.
-    let fused = fused[usize::from(swallowed::is_watching())][function as usize];
-    fused.given().filter(|_| is_plain).unwrap_or_else(|| match const { C::Abi::IS_STANDARD } {
-        true => HUB.entry(function),
-        false => (&const { all_stubs::<C, Canonical>() })[function as usize],
-    })
 }

@@ -1,5 +1,6 @@
 //! What a front's crate builds on.
 
+mod choice;
 mod exports;
 mod introspection;
 mod loading;

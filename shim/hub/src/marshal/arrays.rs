@@ -1,7 +1,7 @@
 //! Arrays of handles and constants. The inner side always gets a copy.
 
 use crate::dispatch::{Codec, Encoded, Value};
-use crate::objects::datatypes::absence;
+use crate::objects::datatypes::{absence, is_absent};
 use crate::prelude::*;
 use std::mem::MaybeUninit;
 use std::slice;
@@ -68,23 +68,54 @@ pub unsafe fn input_array<O: Codec, I: Codec, V: Value>(
 }
 
 /// Some libraries read the datatypes that the standard tells them to ignore, so those get bytes.
+#[inline(always)]
 pub unsafe fn datatypes<O: Codec, I: Codec>(
     outer: *const Encoded<O, Datatype>,
-    length: Option<usize>,
+    length: usize,
     significant: bool,
     storage: &mut Scratch<Encoded<I, Datatype>>,
-) -> Result<*const Encoded<I, Datatype>> {
+) -> Option<*const Encoded<I, Datatype>> {
     if significant && outer.is_null() {
-        return Ok(null());
+        return Some(null());
     }
     // In a nonblocking call, Open MPI 4.1 reads one for each neighbour, where those are more than the ranks.
-    let (length, least) = (length.unwrap_or(0), if storage.outlives_call { 32 } else { 0 });
-    let inner = storage.filled(length.max(least), Encoded::encode(MPI_BYTE));
-    for (index, element) in inner[..length].iter_mut().enumerate().filter(|_| significant) {
-        let datatype = (*outer.add(index)).decode();
-        *element = Encoded::encode_if_present(datatype).ok_or_else(|| absence(datatype))?;
+    let (given, least) =
+        (if significant { length } else { 0 }, if storage.outlives_call { 32 } else { 0 });
+    let inner = storage.take(length.max(least));
+    inner[given..].fill(MaybeUninit::new(Encoded::encode(MPI_BYTE)));
+    // Most arrays repeat one datatype.
+    let word = |index: usize| (*outer.add(index)).0.widen();
+    if given > 0 && (1..given).fold(0, |bits, index| bits | (word(index) ^ word(0))) == 0 {
+        inner[..given].fill(MaybeUninit::new((*outer).cross()?));
+        return Some(inner.as_ptr().cast());
     }
-    Ok(inner.as_ptr())
+    for (index, element) in inner[..given].iter_mut().enumerate() {
+        element.write((*outer.add(index)).cross()?);
+    }
+    Some(inner.as_ptr().cast())
+}
+
+#[cold]
+pub unsafe fn absence_among<O: Codec>(outer: *const Encoded<O, Datatype>, length: usize) -> Error {
+    let mut all = (0..length).map(|index| (*outer.add(index)).decode());
+    absence(all.find(|&datatype| is_absent(datatype)).unwrap_or_default())
+}
+
+/// Large counts as `int`, if all fit.
+#[inline(always)]
+pub unsafe fn narrowed<N: Number>(
+    wide: *const N,
+    length: usize,
+    storage: &mut Scratch<c_int>,
+) -> Option<*const c_int> {
+    let room = storage.take(length);
+    let wide = if length == 0 { &[] } else { slice::from_raw_parts(wide.as_ref()?, length) };
+    // Without a branch, this loop is vectorised.
+    let all = room.iter_mut().zip(wide).fold(0, |all, (narrow, wide)| {
+        narrow.write(wide.wide() as c_int);
+        all | wide.wide()
+    });
+    (all >> 31 == 0).then_some(room.as_ptr().cast())
 }
 
 pub struct OutputArray<O: Codec, I: Codec, V: Value> {
@@ -115,7 +146,7 @@ impl<O: Codec, I: Codec, V: Value> OutputArray<O, I, V> {
         self.inner
     }
 
-    pub unsafe fn finish(self) {
+    pub unsafe fn finish(&self) {
         for index in 0..self.length {
             let element = *self.inner.add(index);
             if element.0 != Word::UNWRITTEN {
@@ -145,9 +176,9 @@ impl<O: Codec, I: Codec> Requests<O, I> {
         }
         let (given, inner) = (slice::from_raw_parts(outer, length), storage.take(length));
         // Without a branch, this loop is vectorised.
-        let mut doubts = 0;
+        let (guess, mut doubts) = (O::request_guesser::<I::Abi>(), 0);
         for (element, given) in inner.iter_mut().zip(given) {
-            let (backends, doubt) = O::guess_request(given.0.widen());
+            let (backends, doubt) = guess(given.0.widen());
             element.write(Encoded::new(Word::truncate(backends)));
             doubts |= doubt;
         }
@@ -207,6 +238,6 @@ pub(super) fn request_out<O: Codec, I: Codec>(inner: Encoded<I, Request>) -> Enc
         _ if inner.0 == Encoded::<I, Request>::encode(MPI_REQUEST_NULL).0 => {
             Encoded::encode(MPI_REQUEST_NULL)
         }
-        _ => Encoded::new(Word::truncate(O::adopt_user(HandleKind::Request, inner.0.widen()))),
+        _ => Encoded::new(Word::truncate(O::adopt_request::<I::Abi>(inner.0.widen()))),
     }
 }

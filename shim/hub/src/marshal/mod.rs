@@ -4,17 +4,18 @@
 mod arrays;
 pub mod blocks;
 mod infos;
+mod inputs;
 pub mod large_counts;
 pub mod lengths;
 mod outputs;
-pub mod quick;
 mod results;
 mod status;
 mod text;
 
-pub use arrays::{OutputArray, Requests, Scratch, datatypes, input_array};
+pub use arrays::{OutputArray, Requests, Scratch, absence_among, datatypes, input_array, narrowed};
 pub use infos::{InfoCopies, InfoCopy, adopt_info};
+pub use inputs::destination;
 pub use outputs::{Output, Updated, peek};
 pub use results::*;
-pub use status::{GivenStatus, NewStatuses, is_ignored};
+pub use status::{GivenStatus, NewStatuses, is_ignored, new_status, salvage_status, take_status};
 pub use text::{LimitedText, limits};

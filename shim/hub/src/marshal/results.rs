@@ -1,34 +1,95 @@
 //! How a stub ends, and what it notes of the objects that the backend has made.
 
-use crate::dispatch::{Codec, Encoded};
+use crate::dispatch::{Codec, Encoded, Value};
 use crate::errors::{handlers, swallowed};
+pub use crate::objects::datatypes::absence;
 pub use crate::objects::lineage::{Makers, Origin};
 use crate::objects::operations::Keep;
 use crate::objects::references::Held;
-use crate::objects::{datatypes, lineage, requests};
+use crate::objects::{lineage, requests};
 use crate::prelude::*;
+use std::mem::MaybeUninit;
 
 #[inline(always)]
 pub fn recovered<I: Codec>(code: Encoded<I, Code>) -> Encoded<I, Code> {
     if I::IS_BACKEND { Encoded::new(swallowed::recovered(code.0)) } else { code }
 }
 
-/// The stub's result, given the inner side's.
+/// False if the call has surely succeeded.
 #[inline(always)]
-pub fn conclude<O: Codec, I: Codec>(
-    code: Encoded<I, Code>,
-    function: Function,
-    object: usize,
-) -> Encoded<O, Code> {
-    if code.is_success() {
-        return Encoded::new(0);
+pub fn may_have_failed<I: Codec>(code: Encoded<I, Code>) -> bool {
+    I::CAN_FAIL && if I::IS_BACKEND { swallowed::is_doubtful(code.0) } else { code.0 != 0 }
+}
+
+/// The handle whose error handler takes a call's errors. Only the way out after a failure needs it. On the
+/// stack it costs one store, where a register would have to be saved and restored.
+pub struct Object<O: Codec, H: Handle + Value>(MaybeUninit<Encoded<O, H>>);
+pub struct NoObject;
+
+impl<O: Codec, H: Handle + Value> Object<O, H> {
+    #[inline(always)]
+    pub fn new() -> Self {
+        Self(MaybeUninit::uninit())
     }
-    failed::<O, I>(code, function, object)
+
+    #[inline(always)]
+    pub unsafe fn park<I: Codec>(&mut self, handle: Encoded<O, H>) {
+        if I::IS_DIRECT && I::CAN_FAIL {
+            self.0.as_mut_ptr().write_volatile(handle)
+        } else {
+            self.0 = MaybeUninit::new(handle)
+        }
+    }
+
+    #[inline(always)]
+    pub unsafe fn bits(&self) -> usize {
+        self.0.assume_init().decode().bits()
+    }
+
+    /// The stub's result, given the inner side's.
+    #[inline(always)]
+    pub unsafe fn conclude<Outer: Codec, I: Codec>(
+        &self,
+        code: Encoded<I, Code>,
+        function: Function,
+    ) -> Encoded<Outer, Code> {
+        if code.is_success() {
+            return Encoded::new(0);
+        }
+        let handle =
+            if I::IS_DIRECT { self.0.as_ptr().read_volatile() } else { self.0.assume_init() };
+        Encoded::new(failed_on::<O, I, H>(code, function, handle).0)
+    }
+}
+
+impl NoObject {
+    pub fn bits(&self) -> usize {
+        0
+    }
+
+    #[inline(always)]
+    pub fn conclude<O: Codec, I: Codec>(
+        &self,
+        code: Encoded<I, Code>,
+        function: Function,
+    ) -> Encoded<O, Code> {
+        if code.is_success() { Encoded::new(0) } else { failed::<O, I>(code, function, 0) }
+    }
 }
 
 #[cold]
 #[inline(never)]
-pub extern "C" fn failed<O: Codec, I: Codec>(
+extern "C" fn failed_on<O: Codec, I: Codec, H: Handle + Value>(
+    code: Encoded<I, Code>,
+    function: Function,
+    object: Encoded<O, H>,
+) -> Encoded<O, Code> {
+    failed::<O, I>(code, function, object.decode().bits())
+}
+
+#[cold]
+#[inline(never)]
+extern "C" fn failed<O: Codec, I: Codec>(
     code: Encoded<I, Code>,
     function: Function,
     object: usize,
@@ -52,16 +113,6 @@ pub fn refuse_null<O: Codec>(name: &str, function: Function, object: usize) -> E
     refuse(null_pointer(name), function, object)
 }
 
-#[cold]
-#[inline(never)]
-pub fn refuse_absent<O: Codec>(
-    absent: Datatype,
-    function: Function,
-    object: usize,
-) -> Encoded<O, Code> {
-    refuse(datatypes::absence(absent), function, object)
-}
-
 /// Whether the side may look into a datatype that it should ignore.
 pub const fn reads_ignored<I: Codec>() -> bool {
     I::IS_BACKEND && I::Abi::DESCRIPTION.reads_ignored_datatypes
@@ -82,7 +133,7 @@ pub fn note_comm<I: Codec>(new: Comm, origin: Origin, makers: Makers) -> Comm {
 }
 
 #[inline(always)]
-pub fn note_group<I: Codec>(new: Group, origin: Origin) -> Group {
+pub fn note_group<I: Codec>(new: Group, origin: impl FnOnce() -> Origin) -> Group {
     if I::IS_BACKEND {
         lineage::note_group(new, origin);
     }

@@ -1,13 +1,15 @@
 //! Statuses. `MPI_ERROR` is the caller's own, except in an array of them.
 
 use super::Scratch;
-use crate::dispatch::{Codec, Encoded, StatusOn, UNWRITTEN_ENVELOPE, Value, copy_status, sentinel};
+use crate::dispatch::{
+    Codec, Encoded, StatusOn, UNWRITTEN_ENVELOPE, Value, copy_status, copy_status_as, sentinel,
+};
 use crate::errors::codes;
 use crate::prelude::*;
 use std::mem::MaybeUninit;
 
 #[inline(always)]
-pub(super) fn ignore<S: Codec>() -> *mut StatusOn<S> {
+fn ignore<S: Codec>() -> *mut StatusOn<S> {
     sentinel::<S>(const { STANDARD.sentinel(SentinelKind::Status) }) as _
 }
 
@@ -19,7 +21,7 @@ pub fn is_ignored<S: Codec>(status: *const StatusOn<S>) -> bool {
 
 /// Sets no more than the library might read, or leave alone.
 #[inline(always)]
-pub(super) fn mark_unwritten<S: Codec>(
+fn mark_unwritten<S: Codec>(
     room: &mut MaybeUninit<StatusOn<S>>,
     is_completion: bool,
 ) -> *mut StatusOn<S> {
@@ -37,36 +39,58 @@ pub(super) fn mark_unwritten<S: Codec>(
 }
 
 #[inline(always)]
-pub(super) unsafe fn was_written<S: Codec>(status: *const StatusOn<S>) -> bool {
+unsafe fn was_written<S: Codec>(status: *const StatusOn<S>) -> bool {
     StatusFields::envelope(status).cast::<u64>().read_unaligned() != UNWRITTEN_ENVELOPE
 }
 
-/// A status that the caller has filled, for an accessor.
-pub struct GivenStatus<O: Codec, I: Codec> {
+type Room<I> = MaybeUninit<StatusOn<I>>;
+
+#[inline(always)]
+pub fn new_status<O: Codec, I: Codec>(
+    room: &mut Room<I>,
     outer: *mut StatusOn<O>,
-    inner: Option<StatusOn<I>>,
+    is_completion: bool,
+) -> *mut StatusOn<I> {
+    if is_ignored::<O>(outer) { ignore::<I>() } else { mark_unwritten::<I>(room, is_completion) }
 }
 
-impl<O: Codec, I: Codec> GivenStatus<O, I> {
+#[inline(always)]
+pub unsafe fn take_status<O: Codec, I: Codec>(room: &mut Room<I>, outer: *mut StatusOn<O>) {
+    if !is_ignored::<O>(outer) {
+        copy_status::<I, O>(room.as_ptr(), outer);
+    }
+}
+
+/// A call that fails may fill the status all the same, as a truncated receive does.
+#[inline(always)]
+pub unsafe fn salvage_status<O: Codec, I: Codec>(room: &mut Room<I>, outer: *mut StatusOn<O>) {
+    if !is_ignored::<O>(outer) && was_written::<I>(room.as_ptr()) {
+        copy_status::<I, O>(room.as_ptr(), outer);
+    }
+}
+
+/// A status that the caller has filled, for an accessor.
+pub struct GivenStatus<I: Codec>(StatusOn<I>);
+
+impl<I: Codec> GivenStatus<I> {
     #[inline(always)]
-    pub unsafe fn new(outer: *const StatusOn<O>) -> Self {
+    pub unsafe fn new<O: Codec>(outer: *const StatusOn<O>) -> Self {
         // Accessors use only the private part, and the rest may be uninitialised.
-        let inner = (!is_ignored::<O>(outer)).then(|| {
-            let mut inner = StatusOn::<I>::default();
+        let mut inner = StatusOn::<I>::default();
+        if !is_ignored::<O>(outer) {
             I::set_payload(&mut inner, O::payload(outer));
-            inner
-        });
-        Self { outer: outer.cast_mut(), inner }
+        }
+        Self(inner)
     }
 
     #[inline(always)]
-    pub fn inner(&mut self) -> *mut StatusOn<I> {
-        self.inner.as_mut().map_or(null_mut(), |inner| inner)
+    pub fn inner<O: Codec>(&mut self, outer: *const StatusOn<O>) -> *mut StatusOn<I> {
+        if is_ignored::<O>(outer) { null_mut() } else { &raw mut self.0 }
     }
 
-    pub unsafe fn finish(self) {
-        if let Some(inner) = &self.inner {
-            O::set_payload(self.outer, I::payload(inner));
+    pub unsafe fn finish<O: Codec>(&self, outer: *mut StatusOn<O>) {
+        if !is_ignored::<O>(outer) {
+            O::set_payload(outer, I::payload(&self.0));
         }
     }
 }
@@ -83,8 +107,13 @@ impl<O: Codec, I: Codec> NewStatuses<O, I> {
             return Self { outer, inner: ignore::<I>() };
         }
         let rooms = storage.take(length);
-        for room in rooms.iter_mut().filter(|_| !I::Abi::WRITES_WHOLE_STATUS) {
-            mark_unwritten::<I>(room, true);
+        // Whole groups take fewer and wider stores.
+        let mut group = [const { MaybeUninit::zeroed() }; 8];
+        group.iter_mut().for_each(|room| _ = mark_unwritten::<I>(room, true));
+        if !I::Abi::WRITES_WHOLE_STATUS {
+            let (groups, rest) = rooms.as_chunks_mut();
+            groups.fill(group);
+            rest.iter_mut().for_each(|room| _ = mark_unwritten::<I>(room, true));
         }
         let inner = rooms.as_mut_ptr().cast();
         Self { outer, inner }
@@ -108,7 +137,7 @@ impl<O: Codec, I: Codec> NewStatuses<O, I> {
         if code.is_success() {
             let copy = |index| {
                 let outer = self.outer.add(index);
-                copy_status::<I, O>(self.inner.add(index), outer);
+                copy_status_as::<I, O, true>(self.inner.add(index), outer);
                 if O::Abi::CLEARS_STATUS_ERRORS {
                     *StatusFields::error(outer) = 0;
                 }

@@ -7,6 +7,7 @@ use super::attributes;
 use crate::dispatch::{CallbackHandle, Codec, Value};
 use crate::errors::handlers::hand_to_backend;
 use crate::prelude::*;
+use crate::support::Words;
 use std::cell::Cell;
 use std::sync::{PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
 
@@ -21,7 +22,6 @@ const DUPLICATE: Callback = Callback(1);
 
 #[derive(Clone, Copy, Default)]
 struct Entry {
-    number: c_int,
     copy: Callback,
     delete: Callback,
     extra_state: usize,
@@ -34,6 +34,13 @@ struct Keyvals {
 }
 
 static KEYVALS: RwLock<Keyvals> = RwLock::new(Keyvals { entries: Vec::new(), positions: map() });
+
+/// The backend's numbers by position, to be read without a lock. A bit above each shows that it is set.
+static NUMBERS: Words = Words::new();
+
+fn number_at(position: usize) -> Option<c_int> {
+    Some(NUMBERS.get(position)).filter(|&word| word != 0).map(|word| word as c_int)
+}
 
 fn keyvals() -> RwLockReadGuard<'static, Keyvals> {
     KEYVALS.read().unwrap_or_else(PoisonError::into_inner)
@@ -63,10 +70,26 @@ impl Value for Keyval {
         if !S::IS_BACKEND {
             return to_front(abi, self);
         }
-        let made = || keyvals().entries.get(position(self)).map(|entry| entry.number);
+        let made = || number_at(position(self));
         let number =
             abi.constants(Self::KIND).by_canonical(self.0).map_or_else(made, |it| it.encoded);
         number.unwrap_or_else(|| abi.encode(Self::KIND, MPI_KEYVAL_INVALID.0))
+    }
+
+    /// The other predefined attributes have values that need converting.
+    #[inline(always)]
+    fn cross<From: Codec, To: Codec>(word: i32) -> Option<i32> {
+        let [ours, theirs] = const {
+            [
+                From::Abi::DESCRIPTION.constants(Self::KIND).encode(MPI_TAG_UB.0),
+                To::Abi::DESCRIPTION.constants(Self::KIND).encode(MPI_TAG_UB.0),
+            ]
+        };
+        match word {
+            _ if !To::IS_DIRECT => Some(Self::convert::<From, To>(word)),
+            _ if word == ours => Some(theirs),
+            _ => number_at(word.wrapping_sub(From::Abi::DESCRIPTION.first_keyval) as u32 as usize),
+        }
     }
 
     fn decode<S: Codec>(word: i32) -> Self {
@@ -83,7 +106,9 @@ impl Value for Keyval {
 fn by_number(number: c_int) -> Keyval {
     let Keyvals { entries, positions } = &mut *keyvals_mut();
     let position = *positions.entry(number).or_insert_with(|| {
-        entries.push(Entry { number, ..Entry::default() });
+        entries.push(Entry::default());
+        // SAFETY: the lock is held.
+        unsafe { NUMBERS.set(entries.len() - 1, number as u32 as usize | 1 << 32) };
         entries.len() - 1
     });
     Keyval(FIRST_KEYVAL + position as i32)

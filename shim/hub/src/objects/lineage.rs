@@ -82,8 +82,8 @@ pub fn note_process_set(new: Group, session: Session) {
 }
 
 /// An entry stays until the backend gives its handle out again.
-#[inline]
-pub fn note_group(new: Group, origin: Origin) {
+#[inline(always)]
+pub fn note_group(new: Group, origin: impl FnOnce() -> Origin) {
     #[cold]
     fn note(new: Group, session: Option<Session>) {
         match session.filter(|_| !new.is_predefined()) {
@@ -92,7 +92,7 @@ pub fn note_group(new: Group, origin: Origin) {
         };
     }
     if TRACKS_SESSIONS.load(Relaxed) {
-        note(new, origin.session());
+        note(new, origin().session());
     }
 }
 

@@ -11,12 +11,16 @@ static EXTRA: Lock<Map<(HandleKind, usize), Extra>> = Lock::new(map());
 
 pub fn retain<H: Handle>(handle: H) {
     if !handle.is_predefined() {
+        Demand::References.make();
         EXTRA.lock().entry((H::KIND, handle.bits())).or_default().0 += 1;
     }
 }
 
 /// Gives up one of the program's references. `free` runs when the last reference goes.
 pub fn release<H: Handle>(handle: &mut H, free: fn(&mut H) -> Result) -> Result {
+    if !Demand::References.is_made() {
+        return free(handle);
+    }
     let (key, mut given) = ((H::KIND, handle.bits()), *handle);
     let mut all = EXTRA.lock();
     if let Some((count @ 1.., last)) = all.get_mut(&key) {

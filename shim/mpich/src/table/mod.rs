@@ -19,7 +19,7 @@ const MOST: usize = (1 << 26) - 1;
 /// collides nor misses the processor's cache. The second term tells apart handles that are numbers.
 const IN_ORDER: u32 = (1 << 5) + (1 << 25);
 
-/// A request's entry stays for good, so it must not be that of another object with the same bits.
+/// The entry of a request or message stays for good, so it must not be that of another object with the same bits.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Key {
     is_request: bool,
@@ -29,7 +29,7 @@ pub struct Key {
 impl Key {
     #[inline(always)]
     pub fn new(kind: HandleKind, canonical: usize) -> Self {
-        Self { is_request: kind == HandleKind::Request, canonical }
+        Self { is_request: matches!(kind, HandleKind::Request | HandleKind::Message), canonical }
     }
 
     #[inline(always)]
@@ -59,8 +59,19 @@ unsafe fn slot(index: usize) -> &'static AtomicUsize {
 
 #[inline(always)]
 pub fn get(index: u32) -> Option<usize> {
+    if index >= CAPACITY.load(Acquire) {
+        return None;
+    }
     // SAFETY: the index has just been checked.
-    (index < CAPACITY.load(Acquire)).then(|| unsafe { slot(index as usize) }.load(Relaxed))
+    Some(unsafe { slot(index as usize) }.load(Relaxed))
+}
+
+/// The same for many handles, all of which were in the table before this call.
+#[inline(always)]
+pub fn snapshot() -> impl Fn(u32) -> Option<usize> {
+    let (capacity, slots) = (CAPACITY.load(Acquire), SLOTS.load(Acquire));
+    // SAFETY: as in `slot`.
+    move |index| (index < capacity).then(|| unsafe { &*slots.add(index as usize) }.load(Relaxed))
 }
 
 /// The index of a handle, if it is in the table and was wanted lately.
@@ -87,13 +98,15 @@ pub fn acquire(key: Key) -> usize {
 fn enter(key: Key, references: usize) -> usize {
     let mut ledger = LEDGER.lock();
     let index = ledger.indices.get(&key).copied().unwrap_or_else(|| ledger.add(key));
+    // SAFETY: the index is in use. It may have been released since.
+    unsafe { slot(index) }.store(key.canonical, Relaxed);
     // Without any reference, the next release would remove it.
     ledger.references[index] = (ledger.references[index] + references).max(1);
     key.cached().store(index as u32, Release);
     index
 }
 
-/// Not for requests.
+/// Not for requests. The entry stays until the table is full, since the backend soon uses its address again.
 pub fn release(index: usize) {
     let mut ledger = LEDGER.lock();
     let Some(references @ 1..) = ledger.references.get_mut(index) else { return };
@@ -102,8 +115,6 @@ pub fn release(index: usize) {
         // SAFETY: the index is in use.
         let key = Key { is_request: false, canonical: unsafe { slot(index) }.swap(0, Relaxed) };
         key.cached().store(0, Relaxed);
-        ledger.indices.remove(&key);
-        ledger.vacant.push(index);
     }
 }
 
@@ -111,6 +122,9 @@ impl Ledger {
     const EMPTY: Self = Self { indices: map(), references: Vec::new(), vacant: Vec::new() };
 
     fn add(&mut self, key: Key) -> usize {
+        if self.vacant.is_empty() && self.references.len() == CAPACITY.load(Relaxed) as usize {
+            self.sweep();
+        }
         // Index 0 stays free, for the cache's empty entries to point to.
         let index = self.vacant.pop().unwrap_or(self.references.len().max(1));
         self.references.resize(self.references.len().max(index + 1), 0);
@@ -121,10 +135,18 @@ impl Ledger {
             SLOTS.store(copies.collect::<Vec<_>>().leak().as_mut_ptr(), Release);
             CAPACITY.store(capacity as u32, Release);
         }
-        // SAFETY: there is room now.
-        unsafe { slot(index) }.store(key.canonical, Relaxed);
         self.indices.insert(key, index);
         index
+    }
+
+    /// A table that is still mostly in use grows instead, so that sweeps stay rare.
+    fn sweep(&mut self) {
+        if 4 * self.references.iter().skip(1).filter(|&&it| it == 0).count()
+            >= self.references.len()
+        {
+            let released = self.indices.extract_if(|_, index| self.references[*index] == 0);
+            self.vacant.extend(released.map(|(_, index)| index));
+        }
     }
 }
 
@@ -173,10 +195,12 @@ mod tests {
     #[test]
     fn released_places_are_used_again() {
         loom::model(|| {
-            let first = acquire(Key::new(Datatype, 0x1000));
-            release(first);
-            assert_eq!(recent(Key::new(Datatype, 0x1000)), None);
-            assert_eq!(acquire(Key::new(Datatype, 0x2000)), first);
+            for address in (0x1000..0x1100).step_by(16) {
+                let key = Key::new(Datatype, address);
+                assert_eq!(acquire(key), 1);
+                release(1);
+                assert_eq!((recent(key), get(1)), (None, Some(0)));
+            }
         });
     }
 }

@@ -1,6 +1,6 @@
-//! The datatype constructors. Each only writes down its recipe.
+//! The datatype constructors. Each only writes down its recipe, unless the datatype is an ordinary one.
 
-use crate::objects::datatypes::{Recipe, Temporary, bounds, composite, records};
+use crate::objects::datatypes::{Recipe, Temporary, bounds, composite, ordinary, records};
 use crate::prelude::*;
 
 fn construct(front: &Front, recipe: Recipe, new: &mut Datatype) -> Result {
@@ -22,6 +22,16 @@ fn construct(front: &Front, recipe: Recipe, new: &mut Datatype) -> Result {
     Ok(())
 }
 
+/// A large-count constructor must be decoded as such.
+fn small<C: Number>(number: C) -> Option<c_int> {
+    (!C::IS_LARGE).then_some(number.wide() as c_int)
+}
+
+/// The start of an array of a constructor that `small` has let pass.
+fn start<From, To>(numbers: &[From]) -> *const To {
+    numbers.as_ptr().cast()
+}
+
 pub fn type_dup(front: &Front, old: Datatype, new: &mut Datatype) -> Result {
     construct(front, Recipe::new::<c_int>(MPI_COMBINER_DUP, &[old]), new)
 }
@@ -32,6 +42,11 @@ pub fn type_contiguous<C: Number>(
     old: Datatype,
     new: &mut Datatype,
 ) -> Result {
+    if let Some(count @ 2..) = small(count)
+        && ordinary::is_member(old)
+    {
+        return MPI.type_contiguous(count, old, new);
+    }
     construct(front, Recipe::new::<C>(MPI_COMBINER_CONTIGUOUS, &[old]).with(&[count]), new)
 }
 
@@ -43,6 +58,12 @@ pub fn type_vector<C: Number>(
     old: Datatype,
     new: &mut Datatype,
 ) -> Result {
+    if let [Some(count @ 2..), Some(length @ 1..), Some(stride @ 1..)] =
+        [count, length, stride].map(small)
+        && ordinary::is_member(old)
+    {
+        return MPI.type_vector(count, length, stride, old, new);
+    }
     construct(
         front,
         Recipe::new::<C>(MPI_COMBINER_VECTOR, &[old]).with(&[count, length, stride]),
@@ -70,6 +91,13 @@ pub fn type_indexed<C: Number>(
     old: Datatype,
     new: &mut Datatype,
 ) -> Result {
+    if let Some(count @ 2..) = small(count)
+        && ordinary::are_positive(lengths)
+        && ordinary::is_member(old)
+    {
+        // SAFETY: both arrays have `count` elements.
+        return unsafe { MPI.type_indexed(count, start(lengths), start(places), old, new) };
+    }
     let recipe = Recipe::new::<C>(MPI_COMBINER_INDEXED, &[old]);
     construct(front, recipe.with(&[count]).with(lengths).with(places), new)
 }
@@ -94,6 +122,12 @@ pub fn type_create_indexed_block<C: Number>(
     old: Datatype,
     new: &mut Datatype,
 ) -> Result {
+    if let [Some(count @ 2..), Some(length @ 1..)] = [count, length].map(small)
+        && ordinary::is_member(old)
+    {
+        // SAFETY: the array has `count` elements.
+        return unsafe { MPI.type_create_indexed_block(count, length, start(places), old, new) };
+    }
     let recipe = Recipe::new::<C>(MPI_COMBINER_INDEXED_BLOCK, &[old]);
     construct(front, recipe.with(&[count, length]).with(places), new)
 }
@@ -118,6 +152,14 @@ pub fn type_create_struct<C: Number>(
     members: &[Datatype],
     new: &mut Datatype,
 ) -> Result {
+    if let Some(count @ 2..) = small(count)
+        && ordinary::is_struct(lengths, places, members)
+    {
+        // SAFETY: the arrays have `count` elements, and addresses have one width.
+        return unsafe {
+            MPI.type_create_struct(count, start(lengths), start(places), start(members), new)
+        };
+    }
     let recipe = Recipe::new::<C>(MPI_COMBINER_STRUCT, members);
     construct(front, recipe.with(&[count]).with(lengths).with(places), new)
 }
@@ -134,6 +176,20 @@ pub fn type_create_subarray<C: Number>(
     new: &mut Datatype,
 ) -> Result {
     require(dimensions > 0, MPI_ERR_ARG, "ndims is not positive")?;
+    if !C::IS_LARGE && ordinary::are_positive(subsizes) && ordinary::is_member(old) {
+        // SAFETY: the arrays have an element for each dimension.
+        return unsafe {
+            MPI.type_create_subarray(
+                dimensions,
+                start(sizes),
+                start(subsizes),
+                start(starts),
+                order,
+                old,
+                new,
+            )
+        };
+    }
     let recipe =
         Recipe::new::<C>(MPI_COMBINER_SUBARRAY, &[old]).with_integers([dimensions, order.0]);
     construct(front, recipe.with(sizes).with(subsizes).with(starts), new)
@@ -170,5 +226,8 @@ pub fn type_create_resized<C: Number>(
     extent: C,
     new: &mut Datatype,
 ) -> Result {
+    if !C::IS_LARGE && ordinary::is_member(old) {
+        return MPI.type_create_resized(old, lower.wide() as Aint, extent.wide() as Aint, new);
+    }
     construct(front, Recipe::new::<C>(MPI_COMBINER_RESIZED, &[old]).with(&[lower, extent]), new)
 }

@@ -71,6 +71,19 @@ fn enter_world_model(front: &'static Front, init: impl FnOnce() -> Result) -> Re
         start_world(front, init)?;
     }
     INITIALIZED.store(true, SeqCst);
+    note_plain_start()
+}
+
+/// The launcher may have set another initial handler, and with threads one could be set during a call.
+fn note_plain_start() -> Result {
+    let is_fatal =
+        |comm: Comm| Ok(handlers::get(HandleKind::Comm, comm.0)? == MPI_ERRORS_ARE_FATAL);
+    if output(|it| MPI.query_thread(it))? != MPI_THREAD_MULTIPLE
+        && is_fatal(MPI_COMM_WORLD)?
+        && is_fatal(MPI_COMM_SELF)?
+    {
+        Demand::PlainStart.make();
+    }
     Ok(())
 }
 

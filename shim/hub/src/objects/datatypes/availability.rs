@@ -115,5 +115,6 @@ pub unsafe fn probe() -> Result {
     SUBSTITUTED.get_or_init(|| {
         EQUIVALENTS.into_iter().filter(|it| is_absent(it.0)).map(substitute).collect()
     });
+    PREDEFINED.note_absent();
     if fortran.is_emulated() { infos::free(fortran) } else { Ok(()) }
 }

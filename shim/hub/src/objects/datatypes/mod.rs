@@ -3,6 +3,7 @@
 mod availability;
 pub mod bounds;
 pub mod composite;
+pub mod ordinary;
 mod queries;
 mod recipe;
 pub mod records;

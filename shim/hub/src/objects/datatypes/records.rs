@@ -22,11 +22,18 @@ pub struct Record {
 
 static RECORDS: Lock<Map<Datatype, Arc<Record>>> = Lock::new(map());
 
+/// False as long as no datatype has had a record.
+#[inline]
+pub fn are_kept() -> bool {
+    Demand::References.is_made()
+}
+
 pub fn of(datatype: Datatype) -> Option<Arc<Record>> {
-    RECORDS.lock().get(&datatype).cloned()
+    (!datatype.is_predefined() && are_kept()).then(|| RECORDS.lock().get(&datatype).cloned())?
 }
 
 pub fn insert(datatype: Datatype, recipe: Recipe, traits: Traits) {
+    Demand::References.make();
     let mut members = Held::default();
     recipe.members.iter().for_each(|&member| members.hold(member));
     let record = Arc::new(Record { recipe, traits, _members: members });
