@@ -6,6 +6,7 @@ use mpi_f08
 implicit none
 type(MPI_Comm) :: alone
 type(MPI_Datatype) :: two_ints
+type(MPI_Win) :: window
 type(MPI_Request) :: requests(64)
 type(MPI_Status) :: status, statuses(64)
 #else
@@ -14,6 +15,7 @@ implicit none
 integer :: alone, two_ints, requests(64), status(MPI_STATUS_SIZE), statuses(MPI_STATUS_SIZE, 64)
 #endif
 integer, asynchronous :: source(2) = 5, sink(32)
+integer, asynchronous :: wide(2000000), other(2000000)
 integer :: e
 character(len=20) :: chosen
 
@@ -62,6 +64,19 @@ integer(c_int) function run(n) bind(C)
       call MPI_Waitall(64, requests, statuses, e)
     end do
     if (any(sink /= 5)) e = -1
+#ifdef USE_mpi_f08
+  case ('section_10', 'section_1000000')
+    read (chosen(9:), *) tag
+    do i = 1, n
+      call MPI_Sendrecv(wide(1:2 * tag:2), tag, MPI_INTEGER, 0, 0, other(2:2 * tag:2), tag, MPI_INTEGER, 0, 0, alone, status, e)
+    end do
+  case ('put_10', 'put_1000000')
+    read (chosen(5:), *) tag
+    do i = 1, n
+      call MPI_Put(wide(1:2 * tag:2), tag, MPI_INTEGER, 0, 0_8, tag, MPI_INTEGER, window, e)
+      call MPI_Win_fence(0, window, e)
+    end do
+#endif
   case default
     e = -1
   end select
@@ -80,14 +95,22 @@ type(c_funptr) function find_pattern(name) bind(C)
 end function
 
 integer(c_int) function begin_patterns() bind(C)
+  type(c_ptr) :: memory
   call MPI_Init(e)
   call MPI_Comm_dup(MPI_COMM_SELF, alone, e)
   call MPI_Type_contiguous(2, MPI_INTEGER, two_ints, e)
   call MPI_Type_commit(two_ints, e)
+#ifdef USE_mpi_f08
+  call MPI_Win_allocate(4000000_8, 4, MPI_INFO_NULL, alone, memory, window, e)
+  call MPI_Win_fence(0, window, e)
+#endif
   begin_patterns = 0
 end function
 
 subroutine end_patterns() bind(C)
+#ifdef USE_mpi_f08
+  call MPI_Win_free(window, e)
+#endif
   call MPI_Type_free(two_ints, e)
   call MPI_Finalize(e)
 end subroutine

@@ -8,7 +8,7 @@ set -euo pipefail
 source "$(dirname "$0")/common.sh"
 
 [[ $# == 1 && -n $1 && $1 != -* ]] || fail "usage: scripts/install.sh PREFIX"
-command -v cargo >/dev/null || fail "cargo is not on PATH; install Rust 1.95 or later"
+command -v cargo >/dev/null || fail "cargo is not on PATH; install Rust 1.94 or later"
 prefix=$1 built=$target/release
 
 cargo build --quiet --release --locked --manifest-path "$root/Cargo.toml"

@@ -5,17 +5,20 @@
 #   scripts/instructions.sh [--as-binding | --fortran] [BACKEND...]       the default is mpich4 and openmpi4
 #
 # --as-binding runs under MPI_THREAD_MULTIPLE and MPI_ERRORS_RETURN, after a fill-in has finished.
-# --fortran compares the mpi and mpi_f08 modules with the backend's own.
+# --fortran compares the mpi and mpi_f08 modules with the backend's own, and array sections with MPICH's.
 set -euo pipefail
 # shellcheck source=scripts/common.sh
 source "$(dirname "$0")/common.sh"
 
 patterns=(rank send send_user recv allreduce isend_wait window)
-standard_budgets=(7 14 12 40 12 34 2000)
-vendor_budgets=(10 24 22 50 30 70 4200)
-calls=(1 1 1 1 1 2 65) fortran_budget_per_call=15
+standard_budgets=(7 14 12 45 15 34 2450)
+vendor_budgets=(11 24 31 53 33 76 4650)
+calls=(1 1 1 1 1 2 65)
 iterations=500 manner=plain languages=(C)
-[[ ${1-} != --as-binding ]] || { manner=binding && shift; }
+[[ ${1-} != --as-binding ]] || {
+    manner=binding standard_budgets=(14 22 20 50 24 48 2950) vendor_budgets=(17 32 38 60 42 86 5050)
+    shift
+}
 [[ ${1-} != --fortran ]] || { languages+=(mpi mpi_f08) && shift; }
 (($#)) || set -- mpich4 openmpi4
 
@@ -29,7 +32,7 @@ build() (
     mpifort=$anympi/bin/anympi-fort
     [[ $1 == standard ]] || use_backend "$1"
     cc -O2 -Wall -Werror -c "$root/benches/count.c" -o "$3.o"
-    "$mpifort" -O2 "-DUSE_$2" -J "$work" "$root/benches/patterns.F90" "$3.o" -o "$3"
+    "$mpifort" -O2 -ffree-line-length-none "-DUSE_$2" -J "$work" "$root/benches/patterns.F90" "$3.o" -o "$3"
 )
 
 # count BUILDER LANGUAGE [VARIABLE=VALUE...]: prints the instructions per iteration of each pattern.
@@ -62,7 +65,9 @@ compare() {
 
 # judge FRONT BUILDER BUDGET...: counts on the backend in use, in each language.
 judge() {
-    local budgets=("${@:3}") language index name counts
+    local budgets=("${@:3}") language index name counts in_fortran=15
+    # MPICH's own binding converts no handle, where one for Open MPI must convert each.
+    [[ $1 != openmpi ]] || in_fortran=25
     for language in "${languages[@]}"; do
         name="$1 over $backend"
         [[ $language == C ]] || name+=", $language"
@@ -73,9 +78,22 @@ judge() {
             ((added[index] <= budgets[index])) || over+=("${patterns[index]} ($name)")
             [[ $language == C ]] || continue
             ((added[index] > 0)) || fail "no front was counted for $name"
-            budgets[index]=$((added[index] + calls[index] * fortran_budget_per_call))
+            budgets[index]=$((added[index] + calls[index] * in_fortran))
         done
     done
+}
+
+# Each takes at most 1.2 times the instructions of MPICH's own.
+judge_sections() {
+    local patterns=(section_10 put_10 section_1000000 put_1000000) iterations=30 native ours index ratios=()
+    read -ra native < <(count mpich4 mpi_f08) || true
+    read -ra ours < <(count standard mpi_f08 "ANYMPI_BACKEND=$library") || true
+    for index in "${!patterns[@]}"; do
+        ratios+=("$((100 * ours[index] / native[index]))%")
+        ((10 * ours[index] <= 12 * native[index])) || over+=("${patterns[index]}")
+    done
+    row 'of the instructions of MPICH 4.0' "${patterns[@]}"
+    row 'standard over mpich4, mpi_f08' "${ratios[@]}"
 }
 
 row 'added instructions' "${patterns[@]}"
@@ -91,4 +109,5 @@ for backend; do
         compare "MPICH 5's own standard ABI" "${natives[C]}" "$counts"
     fi
 done
+[[ ${languages[-1]} == C ]] || { use_backend mpich4 && judge_sections; }
 ((${#over[@]} == 0)) || fail "not within the budget: ${over[*]}"

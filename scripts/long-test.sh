@@ -29,6 +29,8 @@ stage scripts/mpi4py.sh --wheel mpich4 openmpi4
 stage scripts/applications.sh
 stage env -u TEST_PREFIX scripts/test-packages.sh
 stage scripts/clusters.sh
+stage scripts/intel-fortran.sh
 stage scripts/mpich-suite.sh --fortran
+stage scripts/mpich-suite.sh --fortran flang:openmpi5
 stage scripts/mpich-suite.sh
 stage scripts/mpich-suite.sh --only spawn/ standard:mpich5 openmpi4:mpich5

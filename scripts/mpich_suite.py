@@ -20,10 +20,12 @@ from mpich_testlist import Test, listed
 KNOWN_FAILURES = ROOT / "tests/mpich_suite_failures.txt"
 PAIRS = ["standard:mpich4", "standard:openmpi4", "standard:openmpi5"]
 PAIRS += ["mpich4:openmpi4", "openmpi4:mpich4"]
+# The builders that use our wrappers, with their Fortran compilers.
+OURS = {"standard": "gfortran", "flang": "flang-22"}
 
 
 def front_for(builder: str) -> str:
-    return builder if builder == "standard" else backend(builder)["family"]
+    return "standard" if builder in OURS else backend(builder)["family"]
 
 
 def digest(front: Path) -> str:
@@ -42,11 +44,11 @@ class Suite:
     def configured(self, builder: str) -> Path:
         build = self.folder / builder
         if not (build / "Makefile").exists():
-            if builder == "standard":
+            if builder in OURS:
                 cc, fc = (str(self.prefix / "bin" / name) for name in ("anympi-cc", "anympi-fort"))
             else:
                 cc, fc = backend(builder)["mpicc"], backend(builder)["mpifort"]
-            lenient = "-O0 -w -fallow-argument-mismatch"
+            lenient = "-O0 -w" + " -fallow-argument-mismatch" * (builder not in OURS)
             options = ["--enable-strictmpi", "--disable-cxx", "--disable-dependency-tracking"]
             options += ["--disable-maintainer-mode", "--disable-shared", "CFLAGS=-O0 -w"]
             options += [f"MPICC={cc}", f"MPIF77={fc}", f"MPIFC={fc}", "MPIEXEC=false"]
@@ -60,8 +62,11 @@ class Suite:
         return build
 
     def make(self, build: Path, command: list[str | Path]) -> subprocess.CompletedProcess[bytes]:
+        variables = os.environ | {"ANYMPI_FC": OURS.get(build.name, "")}
         with (build / "build.log").open("a") as log:
-            return subprocess.run(command, cwd=build, stdout=log, stderr=log, check=False)
+            return subprocess.run(
+                command, cwd=build, env=variables, stdout=log, stderr=log, check=False
+            )
 
     def build(self, builder: str, tests: list[Test]) -> None:
         """With the folder's other programs, if they may be what a test spawns."""
@@ -140,6 +145,9 @@ def verdict(suite: Suite, test: Test, pair: str) -> str:
     )
     if result == PASSED:
         return "UNEXPECTED pass" if is_known else result
+    if builder == "flang" and not is_known:
+        usual = verdict(suite, test, f"standard:{name}")
+        return f"UNEXPECTED failure: {result}" if usual == PASSED else f"with gfortran {usual}"
     if result == NOT_BUILT and builder != "standard":
         return "needs more than its vendor has"
     # A program may also rely on the vendor that it was built for. One that a backend cannot build
@@ -185,7 +193,7 @@ def main() -> int:
             counts[found.split(":")[0]] += 1
             print(f"[{position}/{len(tests)}] {pair} {test.name}: {found}", flush=True)
         print(f"{pair}: {dict(counts)}", flush=True)
-        has_surprise |= not tests or any(kind.startswith("UNEXPECTED") for kind in counts)
+        has_surprise |= not tests or any("UNEXPECTED" in kind for kind in counts)
     return has_surprise
 
 

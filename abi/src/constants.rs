@@ -33,6 +33,7 @@ const fn unescape(value: i32) -> i32 {
 }
 
 impl Pairs {
+    #[inline(always)]
     pub const fn by_canonical(&self, canonical: i32) -> Option<&'static Pair> {
         let mut index = 0;
         while index < self.0.len() {
@@ -44,6 +45,7 @@ impl Pairs {
         None
     }
 
+    #[inline(always)]
     pub const fn by_encoded(&self, encoded: i32) -> Option<&'static Pair> {
         let mut index = 0;
         while index < self.0.len() {
@@ -75,16 +77,42 @@ impl Pairs {
         }
     }
 
-    pub(crate) fn convert_bits(&self, bits: i32, is_encoding: bool) -> i32 {
-        let (mut unknown, mut converted) = (bits, 0);
+    /// The same as the two above for pairs that the compiler knows, which it turns into a few comparisons.
+    #[inline(always)]
+    pub fn convert(&self, value: i32, is_encoding: bool) -> i32 {
         for pair in self.0 {
-            let Some(encoded) = pair.encoded else { continue };
-            let (from, to) =
-                if is_encoding { (pair.canonical, encoded) } else { (encoded, pair.canonical) };
-            if bits & from != 0 {
-                unknown &= !from;
-                converted |= to;
+            match pair.encoded {
+                Some(encoded) if is_encoding && value == pair.canonical => return encoded,
+                Some(encoded) if !is_encoding && value == encoded => return pair.canonical,
+                _ => {}
             }
+        }
+        if is_encoding { self.encode(value) } else { self.decode(value) }
+    }
+
+    pub const fn flags(&self) -> Flags {
+        let (mut flags, mut index) = ([[0; 2]; _], 0);
+        while index < self.0.len() {
+            if let Some(encoded) = self.0[index].encoded {
+                flags[index] = [self.0[index].canonical, encoded];
+            }
+            index += 1;
+        }
+        Flags(flags)
+    }
+}
+
+/// Each bit in the canonical ABI and in another. With a fixed length, the compiler unrolls the conversion.
+pub struct Flags([[i32; 2]; 9]);
+
+impl Flags {
+    #[inline(always)]
+    pub fn convert(&self, bits: i32, is_encoding: bool) -> i32 {
+        let (mut unknown, mut converted) = (bits, 0);
+        for [canonical, encoded] in self.0 {
+            let (from, to) = if is_encoding { (canonical, encoded) } else { (encoded, canonical) };
+            unknown &= !from;
+            converted |= to * i32::from(bits & from != 0);
         }
         if unknown == 0 { converted } else { converted | INVALID_BIT }
     }

@@ -97,12 +97,12 @@ impl Description {
     /// This ABI's value for a canonical one.
     pub fn encode(&self, kind: ConstantKind, canonical: i32) -> i32 {
         let pairs = self.constants(kind);
-        if kind.is_flags() { pairs.convert_bits(canonical, true) } else { pairs.encode(canonical) }
+        if kind.is_flags() { pairs.flags().convert(canonical, true) } else { pairs.encode(canonical) }
     }
 
     /// The canonical value for one of this ABI's.
     pub fn decode(&self, kind: ConstantKind, encoded: i32) -> i32 {
         let pairs = self.constants(kind);
-        if kind.is_flags() { pairs.convert_bits(encoded, false) } else { pairs.decode(encoded) }
+        if kind.is_flags() { pairs.flags().convert(encoded, false) } else { pairs.decode(encoded) }
     }
 }

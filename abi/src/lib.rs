@@ -3,12 +3,14 @@
 
 mod constants;
 mod description;
+mod hint;
 mod status;
 #[macro_use]
 mod types;
 
-pub use constants::{Pair, Pairs};
+pub use constants::{Flags, Pair, Pairs};
 pub use description::{Description, InfoLimits, Named, Source, StatusLayout};
+pub use hint::cold_path;
 pub use status::{MpichStatus, OpenMpiStatus, Payload, Status, StatusFields};
 pub use types::*;
 

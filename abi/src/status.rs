@@ -120,7 +120,7 @@ impl StatusFields for OpenMpiStatus {
             if (*status).bytes[1] | (*status).cancelled as u32 == 0 {
                 return Payload((*status).bytes[0].into());
             }
-            std::hint::cold_path();
+            crate::cold_path();
             // Reading again keeps registers free on the path above.
             let [low, high] = (&raw const (*status).bytes).read_volatile();
             let cancelled = (&raw const (*status).cancelled).read_volatile();
@@ -134,7 +134,7 @@ impl StatusFields for OpenMpiStatus {
         unsafe {
             ((*status).bytes, (*status).cancelled) = ([payload.0 as u32, 0], 0);
             if payload.0 >> 32 != 0 {
-                std::hint::cold_path();
+                crate::cold_path();
                 (*status).bytes[1] = (payload.bytes() >> 32) as u32;
                 (*status).cancelled = payload.is_cancelled().into();
             }

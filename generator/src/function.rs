@@ -24,6 +24,8 @@ pub struct Traits {
     pub direct: bool,
     /// The demand from which on it matters for all.
     pub until: Option<String>,
+    /// Some backend returns an error of it without calling the handler.
+    pub unhandled: bool,
     pub early: bool,
     pub variadic: bool,
     pub extension: bool,

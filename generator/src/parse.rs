@@ -235,6 +235,7 @@ impl Parser<'_> {
         match self.word()?.as_str() {
             "large" => traits.large = true,
             "direct" => (traits.direct, traits.until) = (true, self.word_after("until")?),
+            "unhandled" => traits.unhandled = true,
             "early" => traits.early = true,
             "variadic" => traits.variadic = true,
             "extension" => traits.extension = true,

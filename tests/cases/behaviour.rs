@@ -80,3 +80,19 @@ fn random_datatypes_are_as_the_front_s_vendor_makes_them() {
         });
     }
 }
+
+#[test]
+fn codes_are_translated_from_the_moment_that_an_error_can_return() {
+    for builder in BUILDERS {
+        let change = program(builder, "change_over.c");
+        for backend in ["mpich5", "openmpi5"].map(backend) {
+            for way in ["late", "thread", "callback", "file"] {
+                backend.run("", &change).arg(way).passes_on(backend);
+            }
+        }
+        let job = backend("openmpi5")
+            .run("", "env")
+            .arg("OMPI_MCA_mpi_initial_errhandler=mpi_errors_return");
+        job.arg(&change).arg("initial").passes_on(backend("openmpi5"));
+    }
+}

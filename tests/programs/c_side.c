@@ -1,4 +1,4 @@
-/* The C half of bindings.F90. */
+/* The C half of bindings.F90 and sections.F90. */
 #include "check.h"
 
 void c_side(MPI_Fint *integer, int *keyval, MPI_Fint *pending, MPI_Fint *status, MPI_Fint *ignore) {
@@ -23,3 +23,9 @@ void c_side(MPI_Fint *integer, int *keyval, MPI_Fint *pending, MPI_Fint *status,
 }
 
 void c_report(void) { report(WORLD); }
+
+void mpi_send_f08ts_(long *, int *, int *, int *, int *, int *, int *) __attribute__((weak));
+
+void send_with_unknown_descriptor(int *datatype, int *comm, int *code) {
+    mpi_send_f08ts_((long[8]){64, 35, 1, 26, 4}, &(int){1}, datatype, &(int){0}, &(int){0}, comm, code);
+}

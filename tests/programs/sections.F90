@@ -6,6 +6,9 @@ implicit none
 interface
   subroutine c_report() bind(C)
   end subroutine
+  subroutine send_with_unknown_descriptor(datatype, comm, code) bind(C)
+    integer(4) :: datatype, comm, code
+  end subroutine
 end interface
 integer :: rank, peer
 call MPI_Init()
@@ -125,7 +128,6 @@ end subroutine
 
 subroutine refusals()
   integer :: a(8), code, class
-  integer(8) :: foreign(8)
   type(MPI_Win) :: window
   call MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN)
   call MPI_Send(a(1:8:2), 5, MPI_INTEGER, peer, 0, MPI_COMM_WORLD, code)
@@ -134,21 +136,8 @@ subroutine refusals()
   call MPI_Win_create(a(1:8:2), 16_8, 4, MPI_INFO_NULL, MPI_COMM_WORLD, window, code)
   call MPI_Error_class(code, class)
   CHECK(class == MPI_ERR_BUFFER)
-  foreign = [64, 35, 1, 26, 4, 0, 0, 0]
-  call send_with_descriptor(foreign, MPI_INTEGER%MPI_VAL, MPI_COMM_WORLD%MPI_VAL, code)
+  call send_with_unknown_descriptor(MPI_INTEGER%MPI_VAL, MPI_COMM_WORLD%MPI_VAL, code)
   call MPI_Error_class(code, class)
   CHECK(class == MPI_ERR_BUFFER)
 end subroutine
 end program
-
-subroutine send_with_descriptor(words, datatype, comm, code)
-  integer(8) :: words(8)
-  integer :: datatype, comm, code
-  interface
-    subroutine send(words, count, datatype, peer, tag, comm, code) bind(C, name='mpi_rsend_f08ts_')
-      integer(8) :: words(8)
-      integer(4) :: count, datatype, peer, tag, comm, code
-    end subroutine
-  end interface
-  call send(words, 1, datatype, 0, 0, comm, code)
-end subroutine

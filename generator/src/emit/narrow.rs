@@ -146,8 +146,8 @@ pub fn has_shortcut(function: &Function) -> bool {
     let is_given = |it: &Param| {
         it.direction == Direction::In && (!it.is_array() || function.new_request().is_none())
     };
-    let is_narrowed =
-        function.traits.fallback == Fallback::Narrow && function.traits.role == Role::Translated;
+    let is_narrowed = function.traits.fallback == Fallback::Narrow
+        && (function.traits.role == Role::Translated || function.traits.direct);
     is_narrowed && function.params.iter().filter(|it| it.narrow.is_some()).all(is_given)
 }
 

@@ -11,6 +11,8 @@ use crate::kind::{Class, Kind};
 use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote};
 
+const ARGUMENT_REGISTERS: usize = 6;
+
 pub fn stubs(spec: &Spec) -> TokenStream {
     spec.functions.iter().map(stub).collect()
 }
@@ -145,9 +147,7 @@ fn stub(function: &Function) -> TokenStream {
         _ => quote!(#finish code),
     };
     let positions = (0..arguments.len()).map(proc_macro2::Literal::usize_unsuffixed);
-    let body = quote! {
-        #object
-        #guards
+    let mut call = quote! {
         #prepare
         assert_unlocked();
         let arguments: (#(#inner,)*) = (#(#arguments,)*);
@@ -155,6 +155,15 @@ fn stub(function: &Function) -> TokenStream {
         let code = callee(#(arguments.#positions),*);
         #conclusion
     };
+    // A call that wants no status needs far less, so the two are written apart. In a function of its own it also
+    // needs a smaller frame, but the jump to that is cheap only while all arguments are in registers.
+    let is_status =
+        |it: &&Param| it.is("status") && it.direction == Direction::Out && !it.is_array();
+    let mut status =
+        function.params.iter().find(is_status).filter(|_| function.is_direct()).map(unchanged);
+    if let Some(status) = status.take_if(|_| names.len() > ARGUMENT_REGISTERS) {
+        call = quote!(if I::IS_DIRECT && is_ignored::<O>(#status) { #call } else { #call });
+    }
     let apart = rust::apart(function);
     let define = |name: &Ident, start: TokenStream| {
         quote! {
@@ -163,16 +172,14 @@ fn stub(function: &Function) -> TokenStream {
             pub unsafe extern "C" fn #name<O: Codec, I: Codec>(#(#names: #outer),*) -> #outer_return {
                 const FUNCTION: Function = #slot;
                 #start
-                #body
+                #object
+                #guards
+                #call
             }
         }
     };
-    // A call that wants no status needs far less, and so has a function to itself.
-    let is_status =
-        |it: &&Param| it.is("status") && it.direction == Direction::Out && !it.is_array();
-    let status = function.params.iter().find(is_status).filter(|_| function.is_direct());
     let start = status.map(|status| {
-        let (status, other) = (ident(&status.name), ident("with_status"));
+        let other = ident("with_status");
         let with_status = define(&other, quote!(std::hint::assert_unchecked(!is_ignored::<O>(#status));));
         quote!(#with_status if I::IS_DIRECT && !is_ignored::<O>(#status) { return #other::<O, I>(#(#names),*); })
     });

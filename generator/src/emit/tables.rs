@@ -26,7 +26,18 @@ pub fn entries(spec: &Spec) -> TokenStream {
     let list = |path| rust::entries(spec, path);
     let to_backend = list(|f| (f.traits.role != Role::Local).then(|| stub(f)));
     let every = list(|function| Some(stub(function)));
-    let direct = list(|function| function.is_direct().then(|| stub(function)));
+    let direct = list(|function| {
+        let (name, inner) = (
+            rust::snake(&function.name),
+            if function.traits.unhandled { quote!(Failing) } else { quote!(I) },
+        );
+        function.is_direct().then(|| quote!(stubs::#name::<O, #inner>))
+    });
+    let demands = spec.functions.iter().filter_map(|function| {
+        let (slot, demand) =
+            (rust::slot(&function.name), rust::ident(&camel_case(function.traits.until.as_ref()?)));
+        Some(quote!(#slot => Some(Demand::#demand),))
+    });
     let shortcuts = list(|function| {
         let name = rust::snake(&function.name);
         super::narrow::has_shortcut(function).then(|| quote!(shortcuts::#name::<O>))
@@ -45,7 +56,9 @@ pub fn entries(spec: &Spec) -> TokenStream {
         pub const fn corrections<F: FrontCodec>() -> [Entry; COUNT] { #corrections }
         pub const fn backend_stubs<O: Codec, I: Codec>() -> [Entry; COUNT] { #to_backend }
         pub const fn all_stubs<O: Codec, I: Codec>() -> [Entry; COUNT] { #every }
-        pub const fn direct_stubs<O: Codec, I: Codec>() -> [Entry; COUNT] { #direct }
+        pub const fn direct_stubs<O: Codec, I: Codec, Failing: Codec>() -> [Entry; COUNT] { #direct }
+        /// What ends the time in which a function's correction may be passed by.
+        pub fn direct_until(function: Function) -> Option<Demand> { match function { #(#demands)* _ => None } }
         pub const fn shortcuts<O: Exporting>() -> [Entry; COUNT] { #shortcuts }
     }
 }
@@ -94,9 +107,5 @@ fn facts(function: &Function) -> TokenStream {
     };
     let needs_backend = function.traits.role == Role::Translated
         && matches!(function.traits.fallback, Fallback::Unsupported | Fallback::FillLarge);
-    let until = function.traits.until.iter().map(|demand| rust::ident(&camel_case(demand)));
-    quote!(Facts {
-        name: #name, errors: #errors, relation: #relation, needs_backend: #needs_backend,
-        direct_until: &[#(Demand::#until),*],
-    })
+    quote!(Facts { name: #name, errors: #errors, relation: #relation, needs_backend: #needs_backend })
 }

@@ -27,7 +27,7 @@ pub unsafe fn rarely(function: Rare, argument: usize) -> usize {
         )
     }
     let result;
-    std::hint::cold_path();
+    anympi_abi::cold_path();
     std::arch::asm!(
         "call {}", sym keeping_registers, inout("rax") argument => result, inout("r11") function => _,
         out("xmm0") _, out("xmm1") _, out("xmm2") _, out("xmm3") _, out("xmm4") _, out("xmm5") _,

@@ -70,7 +70,7 @@ impl<B: Binding, K: Kind<B>> Array<B, K> {
             return Self { place, inner, converted: 0 };
         };
         if length > room.inline_size() {
-            std::hint::cold_path();
+            anympi_abi::cold_path();
             room.grow(length);
         }
         let inner = room.as_mut_ptr();

@@ -3,8 +3,8 @@
 use crate::arch::{Rare, rarely};
 use crate::binding::Binding;
 use crate::front::integers;
+use anympi_abi::cold_path;
 use anympi_abi::{Abi, HandleKind, PREDEFINED_LIMIT};
-use std::hint::cold_path;
 use std::mem::{MaybeUninit, transmute};
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 

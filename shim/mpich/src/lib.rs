@@ -10,8 +10,8 @@ use anympi_hub::abi::{
     Abi, HandleKind, MPI_COMM_SELF, MPI_COMM_WORLD, MPICH, Mpich, PREDEFINED_LIMIT, Source,
 };
 use anympi_hub::backends::{Family, Library};
-use anympi_hub::dispatch::predefined::Predefined;
-use anympi_hub::dispatch::{Codec, ExtentRule, Front, FrontCodec};
+use anympi_hub::dispatch::predefined::{OF_BACKEND, Predefined};
+use anympi_hub::dispatch::{Codec, ExtentRule, Front, FrontCodec, PredefinedIntegers};
 use anympi_hub::front::{Exported, TITLE, duplicate_attribute};
 use anympi_hub::{aliases, vendor_methods};
 use std::ffi::CStr;
@@ -41,9 +41,11 @@ fn first_in_table(kind: HandleKind) -> usize {
 /// Whether MPICH could have made this handle for an object of the program's. A file is a pointer.
 #[inline(always)]
 fn passes_as_it_is(kind: HandleKind, bits: usize) -> bool {
-    // A request that is complete at once may be a built-in one, which has only the second bit.
-    let is_of_kind = bits & !0xc3ff_ffff == NULLS[kind as usize];
-    let is_made = is_of_kind && bits >> (if kind == HandleKind::Request { 30 } else { 31 }) != 0;
+    // MPICH has built-in requests for what is complete at once.
+    let is_built_in =
+        kind == HandleKind::Request && OF_BACKEND.word(kind.null()) == NULLS[kind as usize];
+    let is_made = bits & !0xc3ff_ffff == NULLS[kind as usize]
+        && (bits >> 31 != 0 || is_built_in && bits >> 30 != 0);
     kind == HandleKind::File || (is_made && PREDEFINED.find(kind, bits).is_none())
 }
 
@@ -132,7 +134,7 @@ impl Codec for ThisFront {
             _ if is_alike::<A>() => (word, (word >> 30) as isize - 1),
             Some(canonical) => (canonical, canonical as isize),
             None => {
-                std::hint::cold_path();
+                anympi_hub::abi::cold_path();
                 (0, -1)
             }
         }
@@ -190,6 +192,7 @@ impl Codec for ThisFront {
 impl FrontCodec for ThisFront {
     const FRONT: &'static Front = &Front {
         abi: &MPICH,
+        integers: &PredefinedIntegers::of(&MPICH),
         codec: &Self,
         family: Family::Mpich,
         extents: ExtentRule::Padded,

@@ -12,7 +12,7 @@ use anympi_hub::abi::{
 use anympi_hub::backends::{Family, Library};
 use anympi_hub::bridge::OPEN_MPI_OBJECT_BIT as TOP_BIT;
 use anympi_hub::dispatch::predefined::Predefined;
-use anympi_hub::dispatch::{Codec, ExtentRule, Front, FrontCodec};
+use anympi_hub::dispatch::{Codec, ExtentRule, Front, FrontCodec, PredefinedIntegers};
 use anympi_hub::front::{Exported, TITLE, duplicate_attribute};
 use anympi_hub::{aliases, vendor_methods};
 
@@ -69,6 +69,7 @@ impl Codec for ThisFront {
 impl FrontCodec for ThisFront {
     const FRONT: &'static Front = &Front {
         abi: &OPENMPI,
+        integers: &PredefinedIntegers::of(&OPENMPI),
         codec: &Self,
         family: Family::Openmpi,
         extents: ExtentRule::Markers,

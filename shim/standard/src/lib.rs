@@ -4,7 +4,7 @@ mod introspection;
 
 use anympi_hub::abi::{MPI_COMM_SELF, STANDARD, Standard};
 use anympi_hub::backends::{Family, Library};
-use anympi_hub::dispatch::{Codec, ExtentRule, Front, FrontCodec};
+use anympi_hub::dispatch::{Codec, ExtentRule, Front, FrontCodec, PredefinedIntegers};
 use anympi_hub::front::{Exported, TITLE};
 
 struct ThisFront;
@@ -16,6 +16,7 @@ impl Codec for ThisFront {
 impl FrontCodec for ThisFront {
     const FRONT: &'static Front = &Front {
         abi: &STANDARD,
+        integers: &PredefinedIntegers::of(&STANDARD),
         codec: &Self,
         family: Family::Standard,
         extents: ExtentRule::Padded,

@@ -4,11 +4,13 @@ mod blocks;
 mod constants;
 mod entries;
 mod files;
+mod instance;
 mod instances;
 mod interfaces;
 mod names;
 mod procedures;
 mod rules;
+mod sections;
 
 pub use blocks::tables as fortran_blocks;
 pub use files::files as fortran_files;
@@ -18,6 +20,6 @@ pub fn fortran(spec: &crate::Spec) -> Vec<(&'static str, proc_macro2::TokenStrea
     vec![
         ("entries.rs", entries::entries(spec)),
         ("instances.rs", instances::all(spec)),
-        ("descriptors.rs", instances::descriptors(spec)),
+        ("descriptors.rs", sections::descriptors(spec)),
     ]
 }

@@ -1,6 +1,6 @@
 //! The small procedures that a Fortran library has beside MPI's functions.
 
-use super::instances::Instance;
+use super::instance::Instance;
 use super::{constants, names};
 use crate::Spec;
 use crate::emit::rust::ident;
@@ -76,7 +76,7 @@ fn served(spec: &Spec, library: &Library) -> indexmap::IndexMap<String, Vec<Stri
 }
 
 pub fn instances(spec: &Spec, name: &str, library: &Library) -> Vec<Instance> {
-    let binding = super::instances::binding(name);
+    let binding = super::instance::binding(name);
     let instance = |(function, served): (String, Vec<String>)| {
         let own = ident(&format!("anympi_{name}_{function}"));
         let (function, bytes) = match function.strip_prefix("size_is_").map(str::parse::<i32>) {

@@ -1,20 +1,10 @@
 //! The table that a front's exports jump through. It changes while calls are under way.
 
-use super::{Codec, Entry, Function};
+use super::Entry;
 use crate::support::Lock;
 use std::sync::atomic::{AtomicPtr, Ordering};
 
 type Exports = [AtomicPtr<()>];
-
-/// A front's codec, with its table.
-pub trait Exporting: Codec {
-    const EXPORTS: &'static Exports;
-
-    #[inline(always)]
-    fn export(function: Function) -> Entry {
-        Entry(Self::EXPORTS[function as usize].load(Ordering::Acquire))
-    }
-}
 
 /// The table, with what it holds before the first call.
 static PUBLISHED: Lock<Option<(&Exports, Vec<Entry>)>> = Lock::new(None);

@@ -1,12 +1,14 @@
 //! The front that a call has come through. It is passed down, and stored with each callback.
 
-use super::{Codec, DynCodec};
-use anympi_abi::{Comm, Description, HandleKind};
+use super::{Codec, DynCodec, Entry, Function};
+use anympi_abi::{Comm, Description, HandleKind, PREDEFINED_LIMIT};
 use anympi_backends::{Family, Library};
+use std::sync::atomic::{AtomicPtr, Ordering};
 
 pub struct Front {
     pub family: Family,
     pub abi: &'static Description,
+    pub integers: &'static PredefinedIntegers,
     pub codec: &'static dyn DynCodec,
     pub extents: ExtentRule,
     /// Whether a file name may start with a file system, as in `ufs:data`.
@@ -17,6 +19,38 @@ pub struct Front {
     pub default_handlers: &'static [Comm],
     /// Makes the text of `MPI_Get_library_version`.
     pub library_version: fn(backend: &Library) -> String,
+}
+
+/// The integers of an ABI's predefined handles, if they are small numbers of their own.
+pub struct PredefinedIntegers {
+    /// By canonical handle, with -1 for what is none.
+    pub by_handle: [i8; PREDEFINED_LIMIT],
+    /// The canonical handles by kind and integer, with 0 for what is none.
+    pub by_kind: [[u16; 128]; HandleKind::ALL.len()],
+}
+
+impl PredefinedIntegers {
+    pub const fn of(abi: &Description) -> Self {
+        let (mut all, mut rest) = (Self { by_handle: [-1; _], by_kind: [[0; _]; _] }, abi.handles);
+        while let [named, others @ ..] = rest {
+            if let 0..128 = named.integer {
+                all.by_handle[named.canonical] = named.integer as i8;
+                all.by_kind[named.kind as usize][named.integer as usize] = named.canonical as u16;
+            }
+            rest = others;
+        }
+        all
+    }
+}
+
+/// A front's codec, with the table that its exports jump through.
+pub trait Exporting: Codec {
+    const EXPORTS: &'static [AtomicPtr<()>];
+
+    #[inline(always)]
+    fn export(function: Function) -> Entry {
+        Entry(Self::EXPORTS[function as usize].load(Ordering::Acquire))
+    }
 }
 
 pub trait FrontCodec: Codec {

@@ -1,6 +1,5 @@
 //! The functions of the spec, and what it says of each.
 
-use super::Demand;
 use anympi_abi::HandleKind;
 use std::ffi::CStr;
 
@@ -12,8 +11,6 @@ pub struct Facts {
     pub relation: Relation,
     /// Whether there is no fill-in for it.
     pub needs_backend: bool,
-    /// What ends the time in which its correction may be passed by.
-    pub direct_until: &'static [Demand],
 }
 
 /// Whose error handler takes a function's errors.

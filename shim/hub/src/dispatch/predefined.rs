@@ -3,6 +3,7 @@
 use crate::support::Settled;
 use anympi_abi::{
     Description, HandleKind, MPI_COMM_SELF, MPI_COMM_WORLD, PREDEFINED_LIMIT, STANDARD, Source,
+    cold_path,
 };
 
 const SLOTS: usize = 2048;
@@ -72,11 +73,11 @@ impl Predefined {
             return Some(unsafe { **self.words.get_unchecked(canonical) });
         }
         // Out of line, the program's own costs no more, and the common predefined ones save a jump.
-        std::hint::cold_path();
+        cold_path();
         if canonical >= PREDEFINED_LIMIT {
             return Some(canonical);
         }
-        std::hint::cold_path();
+        cold_path();
         if self.word(canonical) == ABSENT { None } else { Some(self.word(canonical)) }
     }
 
@@ -156,7 +157,7 @@ impl Predefined {
         if kind == HandleKind::Comm && word == self.word(MPI_COMM_WORLD.0) {
             return Some(OF_BACKEND.word(MPI_COMM_WORLD.0));
         }
-        std::hint::cold_path();
+        cold_path();
         if kind == HandleKind::Comm && word == self.word(MPI_COMM_SELF.0) {
             return Some(OF_BACKEND.word(MPI_COMM_SELF.0));
         }

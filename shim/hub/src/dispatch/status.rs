@@ -42,7 +42,7 @@ pub unsafe fn copy_status_as<From: Codec, To: Codec, const IS_AMONG_MANY: bool>(
     } else if given == const { envelope_of_null_process::<From>() } {
         place.cast::<u64>().write_unaligned(const { envelope_of_null_process::<To>() });
     } else if given != UNWRITTEN_ENVELOPE {
-        std::hint::cold_path();
+        cold_path();
         let [rank, tag] = source.read_volatile();
         *place = [Rank::convert::<From, To>(rank), Tag::convert::<From, To>(tag)];
         // Only the empty status defines this field.

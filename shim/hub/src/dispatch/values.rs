@@ -127,17 +127,31 @@ macro_rules! handles {
 handles!(A::Handle: Comm Datatype Errhandler Group Info Message Op Request Session Win);
 handles!(A::File: File);
 
+const fn flags_of<S: Codec, C: Constant>() -> Flags {
+    if C::KIND.is_flags() { S::Abi::DESCRIPTION.constants(C::KIND) } else { &Pairs(&[]) }.flags()
+}
+
+#[inline(always)]
+fn convert_constant<S: Codec, C: Constant>(value: i32, is_encoding: bool) -> i32 {
+    let pairs = const { S::Abi::DESCRIPTION.constants(C::KIND) };
+    match C::KIND.is_flags() {
+        true if value == 0 => 0,
+        true => const { flags_of::<S, C>() }.convert(value, is_encoding),
+        false => pairs.convert(value, is_encoding),
+    }
+}
+
 macro_rules! constants {
     ($($constant:ident)*) => {$(
         impl Value for $constant {
             type Word<A: Abi> = i32;
 
             fn encode<S: Codec>(self) -> i32 {
-                S::Abi::DESCRIPTION.encode(Self::KIND, self.0)
+                convert_constant::<S, Self>(self.0, true)
             }
 
             fn decode<S: Codec>(word: i32) -> Self {
-                Self(S::Abi::DESCRIPTION.decode(Self::KIND, word))
+                Self(convert_constant::<S, Self>(word, false))
             }
         }
     )*};
@@ -196,7 +210,7 @@ macro_rules! ranks_and_tags {
                 if word >= 0 {
                     return word;
                 }
-                std::hint::cold_path();
+                cold_path();
                 // With one special value, an exchange of the two leaves all other numbers invalid.
                 if const { From::Abi::DESCRIPTION.constants(Self::KIND).0.len() == 1 } {
                     return word ^ const { difference::<From, To>(Self::KIND, STANDARD.constants(Self::KIND).0[0].canonical) };
@@ -235,7 +249,7 @@ macro_rules! sentinels {
                     let (from, to) = (sentinel::<From>(index), sentinel::<To>(index));
                     // One test rules out both for a true address.
                     if word as isize <= (from as isize).max(to as isize) {
-                        std::hint::cold_path();
+                        cold_path();
                         if word == from || word == to {
                             return word ^ from ^ to;
                         }

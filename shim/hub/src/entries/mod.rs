@@ -22,7 +22,6 @@ use crate::dispatch::{
 use crate::marshal::*;
 use crate::prelude::*;
 use crate::support::assert_unlocked;
-use std::hint::cold_path;
 use std::mem::MaybeUninit;
 
 include!(concat!(env!("OUT_DIR"), "/entries.rs"));

@@ -1,27 +1,30 @@
 //! Which function each of a front's exports leads to.
 
 use crate::dispatch::{COUNT, Codec, Direct, Entry, Exporting};
-use crate::entries::{direct_stubs, shortcuts, through_hub};
+use crate::entries::{direct_stubs, direct_until, shortcuts, through_hub};
 use crate::prelude::*;
 use anympi_backends::Family;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 pub static IS_TRACING: AtomicBool = AtomicBool::new(false);
 
+const fn stubs<F: Codec, A: Abi, const CAN_FAIL: bool>() -> [Entry; COUNT] {
+    direct_stubs::<F, Direct<A, CAN_FAIL>, Direct<A, true>>()
+}
+
 fn direct<F: Codec>() -> &'static [Entry; COUNT] {
     let can_fail = !Demand::PlainStart.is_made() || Demand::Errors.is_made();
     match (library().family, can_fail) {
-        (Family::Mpich, true) => &const { direct_stubs::<F, Direct<Mpich, true>>() },
-        (Family::Mpich, false) => &const { direct_stubs::<F, Direct<Mpich, false>>() },
-        (Family::Openmpi, true) => &const { direct_stubs::<F, Direct<OpenMpi, true>>() },
-        (Family::Openmpi, false) => &const { direct_stubs::<F, Direct<OpenMpi, false>>() },
-        (Family::Standard, _) => &const { direct_stubs::<F, Direct<Standard, true>>() },
+        (Family::Mpich, true) => &const { stubs::<F, Mpich, true>() },
+        (Family::Mpich, false) => &const { stubs::<F, Mpich, false>() },
+        (Family::Openmpi, true) => &const { stubs::<F, OpenMpi, true>() },
+        (Family::Openmpi, false) => &const { stubs::<F, OpenMpi, false>() },
+        (Family::Standard, _) => &const { stubs::<F, Standard, true>() },
     }
 }
 
 pub fn shortest_way<F: Exporting>(function: Function) -> Entry {
-    let needs_hub =
-        IS_TRACING.load(Relaxed) || function.facts().direct_until.iter().any(|it| it.is_made());
+    let needs_hub = IS_TRACING.load(Relaxed) || direct_until(function).is_some_and(Demand::is_made);
     let short = if has(function) { direct::<F>() } else { &const { shortcuts::<F>() } };
     short[function as usize]
         .given()

@@ -37,7 +37,7 @@ impl<T> Scratch<T> {
         if length <= INLINE && !self.outlives_call {
             return &mut self.inline[..length];
         }
-        std::hint::cold_path();
+        cold_path();
         self.heap.insert(Box::new_uninit_slice(length))
     }
 

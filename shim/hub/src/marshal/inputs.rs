@@ -10,7 +10,7 @@ pub fn destination<O: Codec, I: Codec>(rank: Encoded<O, Rank>) -> Encoded<I, Ran
         _ if !I::IS_DIRECT => rank.convert(),
         0.. => Encoded::new(rank.0),
         _ => {
-            std::hint::cold_path();
+            cold_path();
             Encoded::new(rank.0 ^ const { difference::<O, I>(Rank::KIND, MPI_PROC_NULL.0) })
         }
     }

@@ -107,13 +107,8 @@ impl<O: Codec, I: Codec> NewStatuses<O, I> {
             return Self { outer, inner: ignore::<I>() };
         }
         let rooms = storage.take(length);
-        // Whole groups take fewer and wider stores.
-        let mut group = [const { MaybeUninit::zeroed() }; 8];
-        group.iter_mut().for_each(|room| _ = mark_unwritten::<I>(room, true));
-        if !I::Abi::WRITES_WHOLE_STATUS {
-            let (groups, rest) = rooms.as_chunks_mut();
-            groups.fill(group);
-            rest.iter_mut().for_each(|room| _ = mark_unwritten::<I>(room, true));
+        for room in rooms.iter_mut().filter(|_| !I::Abi::WRITES_WHOLE_STATUS) {
+            mark_unwritten::<I>(room, true);
         }
         let inner = rooms.as_mut_ptr().cast();
         Self { outer, inner }

@@ -97,22 +97,21 @@ pub fn integer_of(front: &Front, kind: HandleKind, canonical: usize) -> c_int {
             front.codec.handle_out(kind, canonical) as c_int
         }
         ..PREDEFINED_LIMIT if front.abi.is_standard => canonical as c_int,
-        ..PREDEFINED_LIMIT => front.abi.handle(canonical).map_or(-1, |named| named.integer),
+        ..PREDEFINED_LIMIT => front.integers.by_handle[canonical].into(),
         _ => user_integer(kind, canonical),
     }
 }
 
 #[inline(always)]
 pub fn handle_of(front: &Front, kind: HandleKind, integer: c_int) -> usize {
-    let mut predefined = front.abi.handles.iter();
     match integer {
         _ if front_handles_are_integers(front, kind) => {
             front.codec.handle_in(kind, integer as usize)
         }
         0..OFFSET if front.abi.is_standard => integer as usize,
-        0..OFFSET => predefined
-            .find(|named| named.kind == kind && named.integer == integer)
-            .map_or(0, |named| named.canonical),
+        0..OFFSET => {
+            front.integers.by_kind[kind as usize].get(integer as usize).map_or(0, |&it| it.into())
+        }
         _ => user_handle(kind, integer),
     }
 }

@@ -1,6 +1,6 @@
 //! The table's memory.
 
-use super::Ledger;
+use super::ledger::Ledger;
 use anympi_hub::support::Lock;
 use std::sync::atomic::AtomicPtr;
 pub use std::sync::atomic::{AtomicU32, AtomicUsize};

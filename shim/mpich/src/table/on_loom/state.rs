@@ -1,6 +1,6 @@
-//! What `state.rs` holds, on loom's atomics, and so small that a few handles collide and fill it.
+//! The table's memory on loom's atomics, and so small that a few handles collide and fill it.
 
-use super::Ledger;
+use crate::table::ledger::Ledger;
 use loom::sync::atomic::AtomicPtr;
 pub use loom::sync::atomic::{AtomicU32, AtomicUsize};
 use loom::sync::{Mutex, MutexGuard};
