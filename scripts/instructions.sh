@@ -41,10 +41,10 @@ count() {
     [[ -e $program ]] || build "$1" "$2" "$program"
     "$timed" 300 env "${@:3}" valgrind -q --tool=callgrind --toggle-collect=counted \
         --dump-after=counted --callgrind-out-file="$work/dump" \
-        "$program" $manner $iterations "${patterns[@]}" >"$work/log" 2>&1 ||
+        "$program" $manner "$iterations" "${patterns[@]}" >"$work/log" 2>&1 ||
         fail "the patterns failed for $1: $(cat "$work/log")"
     for part in $(seq ${#patterns[@]}); do
-        awk -v n=$iterations '/^totals:/ { printf "%.0f ", $2 / n }' "$work/dump.$part"
+        awk -v n="$iterations" '/^totals:/ { printf "%.0f ", $2 / n }' "$work/dump.$part"
     done
 }
 

@@ -97,7 +97,11 @@ impl Description {
     /// This ABI's value for a canonical one.
     pub fn encode(&self, kind: ConstantKind, canonical: i32) -> i32 {
         let pairs = self.constants(kind);
-        if kind.is_flags() { pairs.flags().convert(canonical, true) } else { pairs.encode(canonical) }
+        if kind.is_flags() {
+            pairs.flags().convert(canonical, true)
+        } else {
+            pairs.encode(canonical)
+        }
     }
 
     /// The canonical value for one of this ABI's.

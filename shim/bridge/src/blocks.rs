@@ -40,8 +40,10 @@ include!(concat!(env!("OUT_DIR"), "/blocks.rs"));
 
 #[derive(Default)]
 pub struct Found {
-    /// With offsets from the binary's base.
-    pub sentinels: Vec<(Sentinel, usize)>,
+    /// With offsets from the binary's base, and their blocks' symbols.
+    pub sentinels: Vec<(Sentinel, usize, &'static str)>,
+    /// The symbols of the blocks that it takes from another binary.
+    pub imported: Vec<&'static str>,
     /// Whether it is MPI itself.
     pub is_library: bool,
     /// Whether it was built with another maker's modules, and with that maker's `mpi_f08`.
@@ -134,8 +136,9 @@ impl Layout {
         found.has_dialect |= found.has_modern_dialect;
         let known = |symbol: &[u8]| all().find(|it| it.1.as_bytes() == symbol);
         let imports = || image.imports().map(|symbol| symbol.name().to_bytes());
+        found.imported = imports().filter_map(|it| Some(known(it)?.1)).collect();
         let is_bound = found.sentinels.iter().any(|it| it.0 == Sentinel::InPlace)
-            || imports().any(|it| known(it).is_some());
+            || !found.imported.is_empty();
         let Some(call) = imports().find(|it| !is_bound && needs_sentinels(it)) else {
             return found;
         };
@@ -158,7 +161,7 @@ impl Layout {
 }
 
 impl Found {
-    fn add(&mut self, block: &Block, name: &str, offset: usize, bytes: usize) {
+    fn add(&mut self, block: &Block, name: &'static str, offset: usize, bytes: usize) {
         let has_in_place = block.sentinels.iter().any(|it| it.0 == Sentinel::InPlace);
         // A linker pads a block to the size that the vendor's library has.
         if has_in_place && !self.is_library && !(block.bytes..2 * block.bytes).contains(&bytes) {
@@ -168,7 +171,8 @@ impl Found {
             ));
         }
         self.has_dialect |= block.is_of_dialect && !self.is_library;
-        self.sentinels.extend(block.sentinels.iter().map(|&(it, within)| (it, offset + within)));
+        self.sentinels
+            .extend(block.sentinels.iter().map(|&(it, within)| (it, offset + within, name)));
     }
 }
 

@@ -2,6 +2,7 @@
 
 use crate::Integers;
 use anympi_abi::HandleKind;
+use smallvec::SmallVec;
 use std::ffi::c_void;
 
 /// A front and its Fortran libraries come from one build, so they can share Rust's calling convention.
@@ -35,13 +36,13 @@ pub enum Measure {
     IsRank(i32),
 }
 
-pub struct Call {
+pub struct Call<'a> {
     /// The function's position in the spec.
     pub slot: usize,
     /// Whose handler takes the errors.
     pub object: Option<(HandleKind, i32)>,
     /// `None` is a descriptor that cannot be read.
-    pub buffers: Vec<(Option<Section>, Use)>,
+    pub buffers: &'a [(Option<Section>, Use)],
     /// Where the call leaves its request, and whether that is persistent.
     pub request: Option<(*mut i32, bool)>,
 }
@@ -52,7 +53,7 @@ pub struct Section {
     pub base: *mut c_void,
     pub element_bytes: i64,
     /// The extent, and the stride in bytes. The first dimension changes fastest.
-    pub dimensions: Vec<(i64, i64)>,
+    pub dimensions: SmallVec<[(i64, i64); 3]>,
 }
 
 #[derive(Clone, Copy)]

@@ -96,7 +96,7 @@ mod tests {
 
         #[test]
         fn all_compilers_mean_the_same(extent in 2..1i64 << 40, step in -3..4i64) {
-            let meant = Section { base: 64 as Address, element_bytes: 4, dimensions: vec![(extent, 4 * step)] };
+            let meant = Section { base: 64 as Address, element_bytes: 4, dimensions: smallvec::smallvec![(extent, 4 * step)] };
             for mut words in rows(extent, step) {
                 // SAFETY: it is a whole descriptor.
                 unsafe {

@@ -5,7 +5,8 @@ use crate::binding::{Address, Binding};
 use crate::descriptors;
 use crate::front::services;
 use anympi_abi::HandleKind;
-use anympi_bridge::{Call, Spanning, Use};
+use anympi_bridge::{Call, Section, Spanning, Use};
+use smallvec::SmallVec;
 
 /// What the generator knows of a function. Numbers are positions among its arguments.
 pub struct Plan {
@@ -45,11 +46,13 @@ pub unsafe fn call<B: Binding>(plan: &Plan, plain: Address, given: &[Address]) {
     let mut arguments = [std::ptr::null_mut(); MOST_ARGUMENTS];
     arguments[..given.len()].copy_from_slice(given);
     let integer = |position: usize| *given[position].cast::<i32>();
-    let (mut positions, mut buffers) = (smallvec::SmallVec::<[usize; 3]>::new(), Vec::new());
+    let (mut positions, mut buffers) = (SmallVec::<[usize; 3]>::new(), SmallVec::<[_; 3]>::new());
     for &Buffer { position, is_output, ref how } in plan.buffers {
         let section = descriptors::section(given[position]);
-        let empty = section.as_ref().filter(|it| it.dimensions.iter().any(|it| it.0 <= 0));
-        if let Some(start) = descriptors::start(given[position]).or(empty.map(|it| it.base)) {
+        let is_empty = |it: &&Section| it.dimensions.iter().any(|it| it.0 <= 0);
+        if let Some(start) = descriptors::start(given[position])
+            .or(section.as_ref().filter(is_empty).map(|it| it.base))
+        {
             arguments[position] = start;
             continue;
         }
@@ -75,7 +78,7 @@ pub unsafe fn call<B: Binding>(plan: &Plan, plain: Address, given: &[Address]) {
     let call = Call {
         slot: plan.slot,
         object: plan.object.first().map(|&(kind, position)| (kind, integer(position))),
-        buffers,
+        buffers: &buffers,
         request: plan.request.first().map(|&position| (given[position].cast(), plan.is_persistent)),
     };
     let code = services().with_sections(call, &mut |placed| {

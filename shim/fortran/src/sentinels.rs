@@ -18,6 +18,8 @@ use std::sync::{PoisonError, RwLock};
 static PLACES: RwLock<Option<Vec<(Sentinel, usize)>>> = RwLock::new(None);
 /// By the low bits of an address: 1 if no sentinel has those.
 static IS_PLAIN: [AtomicU8; 1 << 16] = [const { AtomicU8::new(0) }; _];
+/// The same by the next bits, which settles most doubts without a lock.
+static IS_PLAIN_TOO: [AtomicU8; 1 << 16] = [const { AtomicU8::new(0) }; _];
 /// By sentinel: where it was last met.
 static USUAL: [AtomicUsize; 16] = [const { AtomicUsize::new(usize::MAX) }; _];
 static COPIES_VALUES: AtomicBool = AtomicBool::new(false);
@@ -47,7 +49,7 @@ pub fn passes_values_by_reference<B: Binding>() -> bool {
 }
 
 /// The places, with the program's before ours, and the first reason to refuse a binary.
-fn search<B: Binding>() -> (Vec<(Sentinel, usize)>, Option<String>) {
+fn search<B: Binding>(takes_unused: bool) -> (Vec<(Sentinel, usize)>, Option<String>) {
     let mut all = loaded::select(|image, file| {
         let path = Path::new(OsStr::from_bytes(if file.is_empty() {
             b"/proc/self/exe"
@@ -56,17 +58,26 @@ fn search<B: Binding>() -> (Vec<(Sentinel, usize)>, Option<String>) {
         }));
         let found = B::LAYOUT.find(image, path);
         COPIES_VALUES.fetch_or(found.copies_values, Relaxed);
-        let is_of_use = !found.sentinels.is_empty() || found.problem.is_some() || found.has_dialect;
+        let is_of_use = !found.sentinels.is_empty()
+            || !found.imported.is_empty()
+            || found.problem.is_some()
+            || found.has_dialect;
         is_of_use.then(|| (found, image.base, file.to_owned(), path.to_owned()))
     });
     all.sort_by_key(|(found, ..)| found.is_library);
+    // Each place makes a few buffers look doubtful, so those that no program can mean are left out.
+    let programs = all.iter().map(|it| &it.0).filter(|found| !found.is_library);
+    let used = Vec::from_iter(
+        programs.flat_map(|it| it.sentinels.iter().map(|it| it.2).chain(it.imported.clone())),
+    );
     let (mut places, mut problem) = (Vec::new(), None);
     for (found, base, file, path) in all {
         // SAFETY: this only keeps a library loaded, so that no buffer can come to lie where its sentinels did.
         unsafe {
             libc::dlopen(file.as_ptr(), libc::RTLD_LAZY | libc::RTLD_NOLOAD | libc::RTLD_NODELETE)
         };
-        places.extend(found.sentinels.iter().map(|&(sentinel, offset)| (sentinel, base + offset)));
+        let meant = found.sentinels.iter().filter(|it| takes_unused || used.contains(&it.2));
+        places.extend(meant.map(|&(sentinel, offset, _)| (sentinel, base + offset)));
         HAS_DIALECT.fetch_or(found.has_dialect, Relaxed);
         HAS_MODERN_DIALECT.fetch_or(found.has_modern_dialect, Relaxed);
         problem =
@@ -78,14 +89,14 @@ fn search<B: Binding>() -> (Vec<(Sentinel, usize)>, Option<String>) {
 fn forget() {
     let mut places = PLACES.write().unwrap_or_else(PoisonError::into_inner);
     if places.take().is_some() {
-        IS_PLAIN.iter().for_each(|mark| mark.store(0, Relaxed));
+        IS_PLAIN.iter().chain(&IS_PLAIN_TOO).for_each(|mark| mark.store(0, Relaxed));
     }
 }
 
 /// Tells C which variables are Fortran's. A library may be loaded for nothing, so nothing is refused yet.
 pub fn arrive<B: Binding>() {
     services().watch_loading(forget);
-    let places = search::<B>().0;
+    let places = search::<B>(true).0;
     let ends = |sentinel| {
         let mut all = places.iter().filter(|it| it.0 == sentinel).map(|it| it.1);
         let first = all.next().unwrap_or(0);
@@ -111,12 +122,14 @@ fn with_places<B: Binding, T>(look: impl Fn(&[(Sentinel, usize)]) -> T) -> T {
         return look(places);
     }
     // The search calls the loader, whose lock a thread in `forget` may hold.
-    let (found, problem) = search::<B>();
+    let (found, problem) = search::<B>(false);
     problem.inspect(|problem| stop(problem));
-    let mut marks = vec![1; IS_PLAIN.len()];
-    found.iter().for_each(|place| marks[usize::from(place.1 as u16)] = 0);
     let mut places = PLACES.write().unwrap_or_else(PoisonError::into_inner);
-    IS_PLAIN.iter().zip(marks).for_each(|(mark, value)| mark.store(value, Relaxed));
+    for (table, shift) in [(&IS_PLAIN, 0), (&IS_PLAIN_TOO, 16)] {
+        let mut marks = vec![1; table.len()];
+        found.iter().for_each(|place| marks[usize::from((place.1 >> shift) as u16)] = 0);
+        table.iter().zip(marks).for_each(|(mark, value)| mark.store(value, Relaxed));
+    }
     look(places.insert(found))
 }
 
@@ -127,6 +140,14 @@ pub fn refresh<B: Binding>() {
 const NO_SENTINEL: usize = usize::MAX;
 
 extern "C" fn look_up<B: Binding>(address: usize) -> usize {
+    if IS_PLAIN_TOO[usize::from((address >> 16) as u16)].load(Relaxed) != 0 {
+        return NO_SENTINEL;
+    }
+    look_up_slowly::<B>(address)
+}
+
+#[inline(never)]
+fn look_up_slowly<B: Binding>(address: usize) -> usize {
     let found = with_places::<B, _>(|places| places.iter().find(|it| it.1 == address).copied());
     let Some((sentinel, _)) = found else { return NO_SENTINEL };
     USUAL[sentinel as usize].store(address, Relaxed);

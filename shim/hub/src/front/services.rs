@@ -31,7 +31,7 @@ impl Stand {
     unsafe fn place(
         &mut self,
         front: &'static Front,
-        section: Section,
+        section: &Section,
         usage: Use,
     ) -> Result<Placed> {
         let as_it_is = Placed { address: section.base, datatype: None };
@@ -48,12 +48,10 @@ impl Stand {
                 if count <= 0 || member == MPI_DATATYPE_NULL {
                     return Ok(as_it_is);
                 }
-                let made = match (sections::fitting(&section, member)?, spanning) {
-                    (Some(extent), _) => {
-                        Some(sections::described(&section, count, member, extent)?)
-                    }
+                let made = match (sections::fitting(section, member)?, spanning) {
+                    (Some(extent), _) => Some(sections::described(section, count, member, extent)?),
                     (None, Spanning::Bytes) => {
-                        Some(sections::described_by_bytes(&section, count, member)?)
+                        Some(sections::described_by_bytes(section, count, member)?)
                     }
                     (None, Spanning::Copy) => None,
                     (None, Spanning::Refuse) => {
@@ -70,7 +68,7 @@ impl Stand {
                 (is_output, None)
             }
         };
-        let mut copy = Copy::new(section, is_output, unit)?;
+        let mut copy = Copy::new(section.clone(), is_output, unit)?;
         let address = copy.start();
         self.copies.push(copy);
         Ok(Placed { address, datatype: None })
@@ -90,7 +88,7 @@ unsafe fn with_sections(
                 "the array's descriptor is not one of gfortran, flang or ifx",
             )
         };
-        placed.push(stand.place(front, section.ok_or_else(unknown)?, usage)?);
+        placed.push(stand.place(front, section.as_ref().ok_or_else(unknown)?, *usage)?);
     }
     let code = run(&placed);
     match call.request.filter(|_| code == 0 && !stand.copies.is_empty()) {

@@ -35,6 +35,11 @@ pub fn described(
     if count > bytes_in(section) / extent {
         return Err(too_short());
     }
+    if let [(_, stride)] = section.dimensions[..]
+        && extent == section.element_bytes
+    {
+        return Temporary::strided(count, stride, member)?.committed();
+    }
     let mut dimensions = smallvec::SmallVec::<[(Count, Count); 4]>::new();
     for &(length, stride) in
         [(section.element_bytes / extent, extent)].iter().chain(&section.dimensions)
