@@ -49,7 +49,7 @@ pub fn passes_values_by_reference<B: Binding>() -> bool {
 }
 
 /// The places, with the program's before ours, and the first reason to refuse a binary.
-fn search<B: Binding>(takes_unused: bool) -> (Vec<(Sentinel, usize)>, Option<String>) {
+fn search<B: Binding>(is_arriving: bool) -> (Vec<(Sentinel, usize)>, Option<String>) {
     let mut all = loaded::select(|image, file| {
         let path = Path::new(OsStr::from_bytes(if file.is_empty() {
             b"/proc/self/exe"
@@ -72,11 +72,12 @@ fn search<B: Binding>(takes_unused: bool) -> (Vec<(Sentinel, usize)>, Option<Str
     );
     let (mut places, mut problem) = (Vec::new(), None);
     for (found, base, file, path) in all {
-        // SAFETY: this only keeps a library loaded, so that no buffer can come to lie where its sentinels did.
-        unsafe {
-            libc::dlopen(file.as_ptr(), libc::RTLD_LAZY | libc::RTLD_NOLOAD | libc::RTLD_NODELETE)
-        };
-        let meant = found.sentinels.iter().filter(|it| takes_unused || used.contains(&it.2));
+        // Not from our constructor, where this would run those of others early.
+        if !is_arriving && !found.is_library {
+            // SAFETY: this only keeps a library loaded, so that no buffer can come to lie where its sentinels did.
+            unsafe { libc::dlopen(file.as_ptr(), libc::RTLD_LAZY | libc::RTLD_NOLOAD | libc::RTLD_NODELETE) };
+        }
+        let meant = found.sentinels.iter().filter(|it| is_arriving || used.contains(&it.2));
         places.extend(meant.map(|&(sentinel, offset, _)| (sentinel, base + offset)));
         HAS_DIALECT.fetch_or(found.has_dialect, Relaxed);
         HAS_MODERN_DIALECT.fetch_or(found.has_modern_dialect, Relaxed);
