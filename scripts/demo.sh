@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Compiles one program once and runs it on MPICH and on Open MPI, and then swaps the vendor under a
-# program that was built for the other. Needs cargo, cc and pip, and no root.
+# program and a job script that were made for the other. Needs cargo, cc and pip, and no root.
 set -euo pipefail
 # shellcheck source=scripts/common.sh
 source "$(dirname "$0")/common.sh"
@@ -32,4 +32,15 @@ for pair in 'mpich5 openmpi5' 'openmpi5 mpich5'; do
     use_backend "${pair#* }"
     show "$anympi/bin/anympi" run --mpi "${library%/lib/*}" -n 2 "$program" | tee "$work/output"
     grep -q "^2 ranks.*$title $release" "$work/output" || fail "$title did not run"
+done
+
+echo $'\nA vendor\'s job script, unchanged, with its binary on the other vendor:'
+for pair in 'mpich openmpi5' 'openmpi mpich5'; do
+    vendor=${pair% *}
+    use_backend "${pair#* }"
+    grep -A1 '^mpi' "$root/examples/job-for-$vendor.sh"
+    show "$anympi/bin/anympi" run --mpi "${library%/lib/*}" "$root/examples/job-for-$vendor.sh" "$work/ring-$vendor" |
+        tee "$work/output"
+    grep -q "2 ranks.*$title $release" "$work/output" || fail "$title did not run"
+    grep -q 'local rank 1 picks' "$work/output" || fail "the script did not learn its local rank"
 done

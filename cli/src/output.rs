@@ -1,7 +1,10 @@
 //! What the commands print.
 
 use anyhow::Result;
+use std::ffi::{OsStr, OsString};
 use std::io::Write;
+use std::os::unix::ffi::OsStrExt;
+use std::process::Command;
 
 /// A reader that has gone, as `head` does, is no error.
 pub fn print(text: impl AsRef<[u8]>) -> Result<()> {
@@ -13,4 +16,25 @@ pub fn print(text: impl AsRef<[u8]>) -> Result<()> {
 
 pub fn show(report: &(impl serde::Serialize + std::fmt::Display), json: bool) -> Result<()> {
     print(if json { serde_json::to_string_pretty(report)? + "\n" } else { report.to_string() })
+}
+
+/// Prints a command with the variables that it changes, as a shell would take it.
+pub fn print_command(command: &Command) -> Result<()> {
+    let (set, unset): (Vec<_>, Vec<_>) = command.get_envs().partition(|(_, value)| value.is_some());
+    let unset = unset.iter().filter(|(name, _)| std::env::var_os(name).is_some());
+    let mut words = Vec::from_iter(unset.flat_map(|(name, _)| ["-u".into(), OsString::from(name)]));
+    words.extend(
+        set.iter().map(|&(name, value)| [name, value.unwrap_or_default()].join(OsStr::new("="))),
+    );
+    if !words.is_empty() {
+        words.insert(0, "env".into());
+    }
+    words.extend([command.get_program()].into_iter().chain(command.get_args()).map(OsString::from));
+    // shlex quotes these too, which makes the line hard to read.
+    let is_plain = |byte: &u8| byte.is_ascii_alphanumeric() || b"+,-./:=@_".contains(byte);
+    let quoted = words.iter().map(|word| word.as_bytes()).map(|word| match word {
+        [_, ..] if word.iter().all(is_plain) => Ok(word.into()),
+        _ => shlex::bytes::try_quote(word),
+    });
+    print([quoted.collect::<Result<Vec<_>, _>>()?.join(&b' '), vec![b'\n']].concat())
 }

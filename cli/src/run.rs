@@ -1,114 +1,130 @@
-//! `anympi run`.
+//! `anympi run`, and `mpiexec`, which differs only in that it always starts a launcher.
 
-use anyhow::{Result, bail};
-use anympi_backends::elf::Elf;
-use anympi_backends::launcher::{Launch, Style};
-use anympi_backends::search::is_program;
-use anympi_backends::settings::{self, Log};
-use anympi_linkage::Family;
-use anympi_linkage::protocol::{ALWAYS, BACKEND_VARIABLE, DIRECT_VARIABLE, IF_NEEDED};
-use std::ffi::{OsStr, OsString};
-use std::os::unix::ffi::OsStrExt;
-use std::os::unix::process::CommandExt;
-use std::path::{Path, PathBuf};
+pub use crate::program::{locate, refuse_static_mpi};
+
+use crate::launch::{Job, Kind, Launcher, Line, Section, Site};
+use crate::program::Program;
+use crate::rank::Setup;
+use anyhow::{Result, ensure};
+use anympi_backends::settings;
+use anympi_linkage::protocol::{ALWAYS, BACKEND_VARIABLE, DIRECT_VARIABLE};
+use clap::Parser;
+use std::ffi::OsString;
 use std::process::Command;
 
-#[derive(clap::Args)]
+const USAGE: &str = "anympi run [OPTIONS] [-n N [LAUNCHER OPTION...]] [--] PROGRAM [ARG...] [: ...]
+       mpiexec [OPTIONS] [LAUNCHER OPTION...] [--] PROGRAM [ARG...] [: ...]";
+
+const LAUNCHER_OPTIONS: &str = "\
+With -n, the backend's own launcher starts the ranks. Without, `anympi run` becomes the program, and so
+can stand under any launcher. Launcher options may be in Hydra's, Intel MPI's or Open MPI's spelling:
+  -n N, -np N                          Ranks
+  -ppn N, -N N, --map-by ppr:N:node    Ranks on each host
+  -hosts LIST, -f FILE, --hostfile FILE
+  -wdir FOLDER
+  -genv NAME VALUE, -x NAME[=VALUE]    Variables; -env is for one program
+  --bind-to PART, --map-by PART
+  --oversubscribe, --nooversubscribe
+  -l, --tag-output                     Label each line with its rank
+  --timeout SECONDS
+  --launcher-option WORD               Give the launcher this word as it is
+  :                                    Another program follows, unless -- came before";
+
+#[derive(Parser)]
+#[command(override_usage = USAGE, after_help = LAUNCHER_OPTIONS, args_override_self = true)]
 pub struct Options {
     #[command(flatten)]
-    backend: crate::options::Backend,
-    #[command(flatten)]
-    abi: crate::options::Abi,
-    /// Give the program the backend itself, which must be of its family, with no front in between
+    setup: Setup,
+    /// Print the real command, and run nothing
     #[arg(long)]
-    direct: bool,
-    /// Start N ranks with the backend's own launcher. Without this, the command becomes the
-    /// program, and so can stand under any launcher
-    #[arg(short = 'n', long = "np", value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
-    ranks: Option<u32>,
-    /// Each word of the program's command line has a character in front
-    #[arg(long, hide = true)]
-    shielded: bool,
-    /// The program and its arguments
-    #[arg(required = true, trailing_var_arg = true, value_name = "PROGRAM")]
-    words: Vec<OsString>,
+    dry_run: bool,
+    /// Only `Line` can tell launchers' options from a program
+    #[arg(hide = true, trailing_var_arg = true, allow_hyphen_values = true)]
+    rest: Vec<OsString>,
 }
 
-pub fn run(options: &Options) -> Result<()> {
-    let skipped = usize::from(options.shielded);
-    let words = options.words.iter().map(|word| word.as_bytes().get(skipped..).unwrap_or_default());
-    let words: Vec<_> = words.map(OsStr::from_bytes).collect();
-    let (program, backend) = (locate(words[0])?, options.backend.choose()?);
-    let library = backend.inspect()?;
-    if !options.shielded {
-        refuse_static_mpi(&program)?;
+/// `words` are those after the command's name.
+pub fn run(words: Vec<OsString>, is_mpiexec: bool) -> Result<()> {
+    if is_mpiexec && words.first().is_some_and(|word| word == "-pmi_args") {
+        // A process of MPICH's that was started alone runs the mpiexec on PATH when it first spawns.
+        let backend = Options::parse_from([""]).setup.backend.choose()?;
+        return Err(crate::signals::become_program(
+            Command::new(Launcher::of(&backend)?.path).args(words),
+        ));
     }
-    let mut variables = crate::audit::variables(options.abi.abi)?;
-    variables.push((BACKEND_VARIABLE, backend.path.clone().into()));
-    let mut command;
-    if options.direct || options.ranks.is_none() {
-        variables.push((DIRECT_VARIABLE, when_direct(&library, options)?.into()));
-    }
-    if let Some(ranks) = options.ranks {
-        // Each rank looks at its launcher, and at the variables of its own host.
-        command = crate::launch::command(&backend, ranks, &variables)?;
-        command.args(["run", "--shielded"]).args(options.direct.then_some("--direct"));
-        command.args(options.abi.abi.iter().flat_map(|abi| ["--abi", Family::name(*abi)]));
-        // Launchers take `:`, and some options, for their own wherever they stand.
-        command.args(words.iter().map(|&word| OsString::from_iter([OsStr::new("+"), word])));
-    } else {
-        command = Command::new(&program);
-        command.arg0(words[0]).args(&words[1..]).envs(variables);
+    let Line { ours, mut sections } = Line::read(words, is_mpiexec)?;
+    let mut options = Options::parse_from(["anympi run".into()].into_iter().chain(ours));
+    let mut command = match &mut sections[..] {
+        [Section { options: none, words }]
+            if none.is_empty() && (!is_mpiexec || words.is_empty()) =>
+        {
+            ensure!(!words.is_empty(), "no program is given; see --help");
+            let program = Program { words: std::mem::take(words), ..Program::default() };
+            options.setup.command(&program, None, false)?
+        }
+        _ => {
+            // The job script may run under `anympi run --direct`.
+            options.setup.direct |=
+                is_mpiexec && settings::value(DIRECT_VARIABLE).is_some_and(|it| it == ALWAYS);
+            launcher(&options.setup, sections, is_mpiexec)?
+        }
+    };
+    if options.dry_run {
+        return crate::output::print_command(&command);
     }
     Err(crate::signals::become_program(&mut command))
 }
 
-/// Finds a program as a shell does, and then in the current folder as launchers do.
-pub fn locate(name: &OsStr) -> Result<PathBuf> {
-    let folders =
-        if name.as_bytes().contains(&b'/') { Vec::new() } else { settings::paths("PATH") };
-    let found = folders.iter().map(|folder| folder.join(name)).find(|path| is_program(path));
-    let found = found.unwrap_or(Path::new(".").join(name));
-    if !found.is_file() {
-        bail!("found no program {}", name.display());
+fn launcher(setup: &Setup, sections: Vec<Section>, is_mpiexec: bool) -> Result<Command> {
+    crate::aliases::remove();
+    setup.refuse_settings_for_fronts()?;
+    let backend = setup.backend.choose()?;
+    let launcher = Launcher::of(&backend)?;
+    let mut job = Job::read(sections, launcher.kind)?;
+    if job.apps[0].program.words.is_empty() {
+        let passed = &job.apps[0].passed;
+        ensure!(
+            passed.iter().any(|it| it == "--version" || it == "-info"),
+            "no program is given; see --help"
+        );
+        let mut question = Command::new(&launcher.path);
+        question.args(passed);
+        return Ok(question);
     }
-    Ok(found)
-}
+    let has_hosts =
+        !job.hosts_in_file.is_empty() || job.apps.iter().any(|app| !app.hosts.is_empty());
+    let is_counted = has_hosts || job.placement.per_node.or(job.placement.per_socket).is_some();
+    // Under another launcher, each rank would else start a job of its own.
+    ensure!(is_mpiexec || is_counted || job.apps[0].ranks.is_some(), "launcher options need -n");
 
-pub fn refuse_static_mpi(program: &Path) -> Result<()> {
-    if Elf::open(program).is_ok_and(|file| file.has_mpi_inside()) {
-        bail!("{} has its MPI linked statically, so that cannot be replaced", program.display());
-    }
-    Ok(())
-}
-
-/// When the auditor is to give the program the backend itself.
-fn when_direct(backend: &Elf, options: &Options) -> Result<&'static str> {
-    let is_traced = Log::from_environment()?.calls.then_some("ANYMPI_LOG=calls");
-    let mut of_fronts = ["ANYMPI_EXTENTS", "ANYMPI_PRELOAD"].into_iter();
-    let of_front = of_fronts.find(|name| settings::value(name).is_some()).or(is_traced);
-    // Only a front tells whether the backend has joined the job.
-    let launch = Launch::detect().filter(|it| options.ranks.is_none() && !it.is_child_of_rank);
-    let is_doubtful =
-        launch.as_ref().is_some_and(|it| it.style != Style::of_vendor(backend.vendor()));
-    if options.direct {
-        if let Some(setting) = of_front {
-            bail!("{setting} needs a front. Unset it, or leave out --direct");
+    let mut start =
+        [vec![std::env::current_exe()?.into()], setup.words(job.apps.len() > 1)].concat();
+    let mut variables = vec![(BACKEND_VARIABLE, backend.path.clone().into())];
+    if let Some(container) = setup.container.resolve()? {
+        job.put_over_image();
+        let name =
+            format!("{}-{}", std::process::id(), std::time::UNIX_EPOCH.elapsed()?.as_nanos());
+        job.apps.iter().try_for_each(|app| container.check(&backend, &app.program, &name))?;
+        start.extend(container.words().into_iter().chain([format!("--job={name}").into()]));
+        if launcher.kind == Kind::Hydra && !container.keeps_descriptors() {
+            job.apps[0].passed.push("-pmi-port".into());
         }
-        let (vendor, has_pmix) = (backend.vendor(), backend.imports().any(|it| it == b"PMIx_Init"));
-        if let Some(style) =
-            launch.and_then(|it| it.style).filter(|it| !it.starts(vendor, has_pmix))
-        {
-            let vendor = vendor.title();
-            bail!(
-                "wrong launcher: the ranks were started by {}, but the backend is {vendor}",
-                style.title()
-            );
+    } else {
+        // What a program without a front spawns gets these from the launcher alone.
+        variables.extend(crate::audit::variables(setup.abi.abi)?);
+        variables.extend(setup.direct.then(|| (DIRECT_VARIABLE, ALWAYS.into())));
+        job.set_late(|name, _| name == "PATH");
+        for app in &job.apps {
+            match app.program.locate() {
+                Ok(file) => refuse_static_mpi(&file)?,
+                // It may be on those hosts alone.
+                Err(_) if has_hosts => {}
+                Err(error) => return Err(error),
+            }
         }
-        return Ok(ALWAYS);
     }
-    // Where other programs of the job have a front, init may be collective for all.
-    let is_mixed = settings::value("OMPI_NUM_APP_CTX").is_some_and(|programs| programs != "1");
-    let needs_front = of_front.is_some() || is_doubtful || is_mixed || options.abi.abi.is_some();
-    Ok(if needs_front { "" } else { IF_NEEDED })
+    job.add(&variables);
+    let command = job.command(&launcher, Site::here(), &start)?;
+    job.skipped.iter().for_each(settings::say);
+    Ok(command)
 }

@@ -2,8 +2,7 @@
 
 use anyhow::Result;
 use anympi_linkage::Family;
-use std::ffi::{OsStr, OsString};
-use std::os::unix::ffi::OsStrExt;
+use std::ffi::OsString;
 use std::process::Command;
 
 #[derive(clap::Args)]
@@ -18,10 +17,10 @@ pub struct Options {
 }
 
 pub fn spawned(options: &Options) -> Result<()> {
-    let settings = options.settings.iter().filter_map(|setting| {
-        let mut parts = setting.as_bytes().splitn(2, |&byte| byte == b'=').map(OsStr::from_bytes);
-        parts.next().zip(parts.next())
-    });
+    let settings = options.settings.iter().filter_map(|it| crate::program::split_assignment(it));
+    crate::aliases::remove();
+    crate::aliases::add();
+    let settings = settings.filter(|(name, _)| *name != crate::aliases::MARKER);
     let mut command = Command::new(&options.words[0]);
     command
         .args(&options.words[1..])

@@ -79,8 +79,8 @@ fn arguments_input_and_status_pass_through() {
     let words = ["a b", "", ":", "--mca", "-n", "$HOME"];
     for (builder, name) in [("mpich4", "openmpi4"), ("openmpi4", "mpich4")] {
         let (process, backend) = (program(builder, "process.c"), backend(name));
-        let echoed =
-            backend.run("", &process).arg("echo").args(words).input("typed\n").passes_on(backend);
+        let job = backend.run("", "--").arg(&process).arg("echo").args(words);
+        let echoed = job.input("typed\n").passes_on(backend);
         assert_eq!(echoed, "[a b][][:][--mca][-n][$HOME]typed\n");
         for what in ["exit", "abort"] {
             let native = backend.launcher().arg(program(name, "process.c")).arg(what).run();
