@@ -19,7 +19,7 @@ pub fn show(report: &(impl serde::Serialize + std::fmt::Display), json: bool) ->
 }
 
 /// Prints a command with the variables that it changes, as a shell would take it.
-pub fn print_command(command: &Command) -> Result<()> {
+pub fn print_command(start: &str, command: &Command) -> Result<()> {
     let (set, unset): (Vec<_>, Vec<_>) = command.get_envs().partition(|(_, value)| value.is_some());
     let unset = unset.iter().filter(|(name, _)| std::env::var_os(name).is_some());
     let mut words = Vec::from_iter(unset.flat_map(|(name, _)| ["-u".into(), OsString::from(name)]));
@@ -36,5 +36,8 @@ pub fn print_command(command: &Command) -> Result<()> {
         [_, ..] if word.iter().all(is_plain) => Ok(word.into()),
         _ => shlex::bytes::try_quote(word),
     });
-    print([quoted.collect::<Result<Vec<_>, _>>()?.join(&b' '), vec![b'\n']].concat())
+    let line = quoted.collect::<Result<Vec<_>, _>>()?.join(&b' ');
+    // The start may be that of a comment, which a word's line break would end.
+    let lines = Vec::from_iter(line.split(|&byte| byte == b'\n'));
+    print([start.as_bytes(), &lines.join(format!("\n{start}").as_bytes()), b"\n"].concat())
 }

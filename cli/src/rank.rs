@@ -23,6 +23,9 @@ pub struct Setup {
     pub direct: bool,
     #[command(flatten)]
     pub container: image::Options,
+    /// Print the real command, and start no rank
+    #[arg(long)]
+    pub dry_run: bool,
 }
 
 #[derive(clap::Args)]
@@ -53,10 +56,9 @@ impl Setup {
         flags.into_iter().flatten().map(OsString::from).chain(abi.map(OsString::from)).collect()
     }
 
-    /// Changes this process's folder and variables, for the command to inherit.
+    /// Without an image, this changes this process's folder and variables, for the command to inherit.
     pub fn command(&self, program: &Program, job: Option<&str>, is_mixed: bool) -> Result<Command> {
-        aliases::add();
-        let mut command = if let Some(container) = self.container.resolve()? {
+        let mut command = if let Some(container) = self.container.resolve(self.dry_run)? {
             let words = [self.words(is_mixed), vec!["--inside".into()]].concat();
             container.command(&self.backend.choose()?, program, job, &words)?
         } else {
@@ -133,6 +135,7 @@ pub fn rank(options: &Options) -> Result<()> {
     if options.inside {
         image::enter(&mut program)?;
     }
+    aliases::add();
     let mut command = options.setup.command(&program, options.job.as_deref(), options.mixed)?;
     Err(crate::signals::become_program(&mut command))
 }

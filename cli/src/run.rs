@@ -35,9 +35,7 @@ can stand under any launcher. Launcher options may be in Hydra's, Intel MPI's or
 pub struct Options {
     #[command(flatten)]
     setup: Setup,
-    /// Print the real command, and run nothing
-    #[arg(long)]
-    dry_run: bool,
+
     /// Only `Line` can tell launchers' options from a program
     #[arg(hide = true, trailing_var_arg = true, allow_hyphen_values = true)]
     rest: Vec<OsString>,
@@ -60,6 +58,7 @@ pub fn run(words: Vec<OsString>, is_mpiexec: bool) -> Result<()> {
         {
             ensure!(!words.is_empty(), "no program is given; see --help");
             let program = Program { words: std::mem::take(words), ..Program::default() };
+            crate::aliases::add();
             options.setup.command(&program, None, false)?
         }
         _ => {
@@ -69,8 +68,8 @@ pub fn run(words: Vec<OsString>, is_mpiexec: bool) -> Result<()> {
             launcher(&options.setup, sections, is_mpiexec)?
         }
     };
-    if options.dry_run {
-        return crate::output::print_command(&command);
+    if options.setup.dry_run {
+        return crate::output::print_command("", &command);
     }
     Err(crate::signals::become_program(&mut command))
 }
@@ -100,11 +99,17 @@ fn launcher(setup: &Setup, sections: Vec<Section>, is_mpiexec: bool) -> Result<C
     let mut start =
         [vec![std::env::current_exe()?.into()], setup.words(job.apps.len() > 1)].concat();
     let mut variables = vec![(BACKEND_VARIABLE, backend.path.clone().into())];
-    if let Some(container) = setup.container.resolve()? {
+    if let Some(container) = setup.container.resolve(setup.dry_run)? {
         job.put_over_image();
         let name =
             format!("{}-{}", std::process::id(), std::time::UNIX_EPOCH.elapsed()?.as_nanos());
-        job.apps.iter().try_for_each(|app| container.check(&backend, &app.program, &name))?;
+        for app in &job.apps {
+            // What stands in the way shows here, before any rank starts.
+            let rank = setup.command(&app.program, Some(&name), job.apps.len() > 1)?;
+            if setup.dry_run {
+                crate::output::print_command("# Each rank runs: ", &rank)?;
+            }
+        }
         start.extend(container.words().into_iter().chain([format!("--job={name}").into()]));
         if launcher.kind == Kind::Hydra && !container.keeps_descriptors() {
             job.apps[0].passed.push("-pmi-port".into());

@@ -65,6 +65,20 @@ fn an_image_without_mpi_runs_on_each_backend_and_stays_as_it_is() {
 
 #[test]
 #[cfg_attr(feature = "pypi-only", ignore = "needs Debian's packages")]
+fn large_messages_stay_in_shared_memory() {
+    let image = changed(&image(NEWER, &[]), &contained(), "");
+    let job = run(backend("mpich4"), "-n 2 --engine charliecloud", image.path()).arg("/app");
+    let output = job.env("UCX_LOG_LEVEL", "info").succeeds().output;
+    let lanes = Vec::from_iter(output.lines().filter(|line| line.contains("ep_cfg")));
+    assert!(
+        lanes.iter().any(|it| it.contains("tag(sysv/") || it.contains("tag(posix/")),
+        "{output}"
+    );
+    assert!(lanes.iter().all(|it| !it.contains("tcp/")), "{output}");
+}
+
+#[test]
+#[cfg_attr(feature = "pypi-only", ignore = "needs Debian's packages")]
 fn only_what_is_too_old_is_replaced() {
     let sums = "cd /lib/x86_64-linux-gnu; cksum libc.so.6 libstdc++.so.6 libz.so.1";
     let of = |job: Job| Vec::from_iter(job.succeeds().output.lines().map(String::from));
@@ -177,4 +191,67 @@ fn what_cannot_run_is_refused_before_any_rank_starts() {
         "",
         &["libm.so.6", "lacks GLIBC_"],
     );
+}
+
+/// These engines cannot run here. Each option is held against the engine's manual.
+#[test]
+fn a_dry_run_shows_each_engines_command_without_the_engine() {
+    let (mpich, file) = (backend("mpich5"), tempfile::NamedTempFile::with_suffix(".sif").unwrap());
+    let lib = mpich.path("library").canonicalize().unwrap().parent().unwrap().display().to_string();
+    let bind = format!("--mount type=bind,source={lib},destination=/.anympi/host{lib},readonly ");
+    let shared = "run --rm --interactive --network=host --ipc=host --pid=host ";
+    let cases = [
+        ("apptainer", file.path(), ["apptainer exec --no-eval ", ".sif /.anympi/bin/anympi rank "]),
+        ("podman", "debian:13".as_ref(), [shared, " --userns=keep-id "]),
+        (
+            "docker",
+            "docker://debian:13".as_ref(),
+            [shared, " --entrypoint /.anympi/bin/anympi debian:13 rank "],
+        ),
+    ];
+    for (engine, image, parts) in cases {
+        let job = run(mpich, &format!("-n 2 --dry-run --engine {engine} --bind /etc:/a,b"), image)
+            .arg("/app");
+        // The harness needs no PATH, and so no engine is found.
+        let outcome = job.env("PATH", "/absent").env("GREETING", "secret").succeeds();
+        let [rank, launcher] = Vec::from_iter(outcome.output.lines())[..] else {
+            panic!("{outcome}")
+        };
+        assert!(parts.iter().all(|part| rank.contains(part)) && rank.contains(&bind), "{rank}");
+        assert!(
+            rank.contains(r#"source=/etc,"destination=/a,b""#) && !rank.contains("secret"),
+            "{rank}"
+        );
+        assert_eq!(rank.contains("--env GREETING "), engine != "apptainer");
+        assert_eq!(launcher.contains(" -pmi-port "), engine == "docker");
+        assert!(outcome.errors.contains("left out"), "{outcome}");
+    }
+}
+
+const FILL: &str = r#"mkdir -p "$0/lib64" "$0/lib/x86_64-linux-gnu" "$0/opt"
+    cp -a "$1" "$0/opt/anympi"; cp "$2" "$0/app"; cp /lib64/ld-linux-x86-64.so.2 "$0/lib64"
+    cd /lib/x86_64-linux-gnu
+    cp libc.so.6 libm.so.6 libdl.so.2 libpthread.so.0 librt.so.1 libutil.so.1 libgcc_s.so.1 libstdc++.so.6 libz.so.1 \
+        "$0/lib/x86_64-linux-gnu""#;
+
+#[test]
+#[cfg_attr(feature = "pypi-only", ignore = "needs Debian's packages")]
+fn an_image_with_anympi_in_it_takes_binds_made_by_hand() {
+    for (builder, name) in
+        [("openmpi4", "mpich5"), ("mpich4", "openmpi5"), ("standard", "mpich5-abi")]
+    {
+        let (image, host) = (tempfile::tempdir().unwrap(), backend(name));
+        let fill = Job::new("sh").args(["-ec", FILL]).arg(image.path());
+        fill.arg(installed(".")).arg(program(builder, "hello.c")).succeeds();
+        let (library, prefix) = (host.path("library"), host.path("include").with_file_name(""));
+        let inside = format!("/host/lib/{}", library.file_name().unwrap().display());
+        let job = host.launcher().args(["bwrap", "--bind"]).arg(image.path()).arg("/");
+        let job = job.args(
+            "--dev-bind /dev /dev --bind /proc /proc --ro-bind /sys /sys --bind /tmp /tmp"
+                .split(' '),
+        );
+        let job =
+            job.arg("--ro-bind").arg(prefix).args(["/host", "--setenv", "ANYMPI_BACKEND", &inside]);
+        job.args(["/opt/anympi/bin/anympi", "run", "/app"]).passes_on(host);
+    }
 }

@@ -3,7 +3,7 @@
 use super::mounts::{self, Mount, Step};
 use super::parts::DEVICES;
 use crate::program::on_path;
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use anympi_backends::settings;
 use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
@@ -38,15 +38,18 @@ impl Engine {
         format!("{self:?}").to_lowercase()
     }
 
-    pub fn program(self) -> Option<PathBuf> {
-        let names: &[&str] = match self {
+    fn programs(self) -> &'static [&'static str] {
+        match self {
             Self::Bwrap => &["bwrap"],
             Self::Charliecloud => &["ch-run"],
             Self::Apptainer => &["apptainer", "singularity"],
             Self::Podman => &["podman"],
             Self::Docker => &["docker"],
-        };
-        names.iter().flat_map(on_path).next()
+        }
+    }
+
+    pub fn program(self) -> Option<PathBuf> {
+        self.programs().iter().flat_map(on_path).next()
     }
 
     /// Those that can run an image, the lightest first.
@@ -64,7 +67,7 @@ impl Engine {
     }
 
     pub fn command(self, start: &Start) -> Result<Command> {
-        let program = self.program().with_context(|| format!("{} is not on PATH", self.name()))?;
+        let program = self.program().unwrap_or(self.programs()[0].into());
         let mut command = match self {
             Self::Bwrap => bwrap(&program, start)?,
             Self::Charliecloud => charliecloud(&program, start)?,

@@ -18,11 +18,13 @@ use anympi_backends::search::Choice;
 use anympi_backends::settings;
 use anympi_linkage::protocol::BACKEND_VARIABLE;
 use engines::{Engine, Start};
+use fit::Fit;
 use mounts::{Mount, TREE};
 use std::ffi::{OsStr, OsString};
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use survey::Survey;
 
 #[derive(clap::Args)]
 #[group(skip)]
@@ -42,6 +44,8 @@ pub struct Container {
     image: OsString,
     engine: Engine,
     binds: Vec<Mount>,
+    /// Its command is only to be shown, so the engine need not work here.
+    is_dry: bool,
 }
 
 fn read_bind(text: &OsStr) -> Result<Mount> {
@@ -56,7 +60,7 @@ fn read_bind(text: &OsStr) -> Result<Mount> {
 }
 
 impl Options {
-    pub fn resolve(&self) -> Result<Option<Container>> {
+    pub fn resolve(&self, is_dry: bool) -> Result<Option<Container>> {
         let Some(given) = &self.image else { return Ok(None) };
         let (path, shown) = (Path::new(given), given.display());
         let is_path = path.is_absolute()
@@ -79,11 +83,16 @@ impl Options {
             engine.name(),
             if path.is_dir() { "a folder" } else { "not a folder" }
         );
+        ensure!(
+            is_dry || engine.program().is_some(),
+            "the engine {} is not on PATH",
+            engine.name()
+        );
         let binds = self
             .bind
             .iter()
             .map(|it| read_bind(it).with_context(|| format!("--bind {}", it.display())));
-        Ok(Some(Container { image, engine, binds: binds.collect::<Result<_>>()? }))
+        Ok(Some(Container { image, engine, binds: binds.collect::<Result<_>>()?, is_dry }))
     }
 }
 
@@ -135,11 +144,6 @@ impl Container {
         Ok(Start { image: &self.image, mounts, folder, words: Vec::new() })
     }
 
-    /// Finds the binds, or what stands in the way, before any rank starts.
-    pub fn check(&self, backend: &Choice, program: &Program, job: &str) -> Result<()> {
-        plan::for_job(Some(job), self.engine, &self.start(program)?, backend, program).map(drop)
-    }
-
     /// In the container, our command runs with `words` and the program.
     pub fn command(
         &self,
@@ -149,7 +153,15 @@ impl Container {
         words: &[OsString],
     ) -> Result<Command> {
         let mut start = self.start(program)?;
-        let fit = plan::for_job(job, self.engine, &start, backend, program)?;
+        let fit = match plan::for_job(job, self.engine, &start, backend, program) {
+            Err(error) if self.is_dry && error.is::<plan::EngineFailure>() => {
+                settings::say(format_args!(
+                    "{error:#}; the binds that depend on the image are left out"
+                ));
+                Fit { folders: Survey::of(backend)?.mounts(), ..Fit::default() }
+            }
+            found => found?,
+        };
         let real = |path: &PathBuf| {
             path.canonicalize().ok().filter(|_| path.as_os_str().as_bytes().contains(&b'/'))
         };
@@ -200,13 +212,8 @@ impl Step {
     pub fn run(&self) -> Result<()> {
         match self {
             Self::Fit { program } => {
-                let (mut program, _) =
-                    Program::read(program)?.pop().context("no program is given")?;
-                enter(&mut program)?;
-                let file = program.enter()?;
-                crate::program::refuse_static_mpi(&file)?;
-                let fit = fit::fit(&serde_json::from_slice(&std::fs::read(plan::SURVEY)?)?, &file)?;
-                crate::output::print(format!("\n{}\n", serde_json::to_string(&fit)?))
+                let answer = fit_here(program).map_err(|error| format!("{error:#}"));
+                crate::output::print(format!("\n{}\n", serde_json::to_string(&answer)?))
             }
             Self::View { folder, image, mounts, engine } => {
                 view::make(
@@ -217,4 +224,12 @@ impl Step {
             }
         }
     }
+}
+
+fn fit_here(program: &[OsString]) -> Result<Fit> {
+    let (mut program, _) = Program::read(program)?.pop().context("no program is given")?;
+    enter(&mut program)?;
+    let file = program.enter().context("in the image")?;
+    crate::program::refuse_static_mpi(&file)?;
+    fit::fit(&serde_json::from_slice(&std::fs::read(plan::SURVEY)?)?, &file)
 }

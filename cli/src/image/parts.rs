@@ -146,9 +146,12 @@ pub const DEVICES: [&str; 11] = [
 ];
 
 /// One user namespace may not read another's memory or descriptors, so ranks copy through shared memory.
-pub const WITHOUT_PEERS_MEMORY: [(&str, &str); 9] = [
+pub const WITHOUT_PEERS_MEMORY: [(&str, &str); 11] = [
     ("UCX_POSIX_USE_PROC_LINK", "n"),
     ("UCX_TLS", "^cma"),
+    // Else large messages would go by TCP in place of CMA.
+    ("UCX_TCP_PUT_ENABLE", "n"),
+    ("UCX_WARN_UNUSED_ENV_VARS", "n"),
     ("MPIR_CVAR_CH4_CMA_ENABLE", "0"),
     ("FI_SHM_DISABLE_CMA", "1"),
     ("OMPI_MCA_btl_vader_single_copy_mechanism", "none"),

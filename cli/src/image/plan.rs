@@ -21,10 +21,26 @@ const LONGEST_START: u64 = 1800;
 /// All ranks of a host start within this time. A later job may have the same name.
 const LIFETIME: Duration = Duration::from_secs(60);
 
+#[derive(Debug)]
+pub struct EngineFailure(String);
+
+impl std::fmt::Display for EngineFailure {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        out.write_str(&self.0)
+    }
+}
+
 /// What the ranks of a job have in common, where we have not started it.
 fn launchers_job() -> Option<String> {
     let launch = Launch::detect().filter(|launch| launch.size > 1 && !launch.is_child_of_rank)?;
-    let names = ["PMIX_NAMESPACE", "FLUX_JOB_ID", "PALS_APID", "SLURM_JOB_ID", "SLURM_STEP_ID"];
+    let names = [
+        "PMIX_NAMESPACE",
+        "FLUX_JOB_ID",
+        "PALS_APID",
+        "SLURM_JOB_ID",
+        "SLURM_STEP_ID",
+        "SLURM_SRUN_COMM_PORT",
+    ];
     let values = names.map(settings::value);
     let is_nameless = launch.style == Some(Style::Hydra) || values.iter().all(Option::is_none);
     Some(format!("{values:?} {:?}", is_nameless.then(std::os::unix::process::parent_id)))
@@ -88,10 +104,14 @@ fn work_out(engine: Engine, start: &Start, backend: &Choice, program: &Program) 
         folder: start.folder.clone(),
         image: start.image,
     })?;
-    let answer = crate::child::output_within(LONGEST_START, &mut command)
-        .with_context(|| format!("cannot run {} with {}", start.image.display(), engine.name()))?;
-    // An image's start scripts may print too.
-    let mut fit: Fit = serde_json::from_str(answer.lines().next_back().unwrap_or_default())?;
+    let answer = crate::child::output_within(LONGEST_START, &mut command).and_then(|output| {
+        // An image's start scripts may print too.
+        let line = output.lines().next_back().unwrap_or_default();
+        serde_json::from_str::<Result<Fit, String>>(line).context("it has not started anympi")
+    });
+    let failure =
+        EngineFailure(format!("cannot run {} with {}", start.image.display(), engine.name()));
+    let mut fit = answer.context(failure)?.map_err(anyhow::Error::msg)?;
 
     let cache = loader::write_cache(std::mem::take(&mut fit.cache));
     fit.files.push(Mount::read_only(scratch::file("libraries", &cache)?, CACHE));

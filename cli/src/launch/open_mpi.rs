@@ -2,6 +2,7 @@
 
 use super::hosts::{self, Host};
 use super::job::Job;
+use super::launcher::Kind;
 use super::layout::{Site, exceeds_slots};
 use super::placement::{CORE, Mapping, NONE, THREAD};
 use crate::audit::Variables;
@@ -78,9 +79,10 @@ pub fn tell(command: &mut Command, job: &Job, ranks: &[Vec<OsString>], site: Sit
     }
     // Hydra runs any number of ranks. To allow that where there is no need would end Open MPI 5's binding.
     let needs = is_crowded || exceeds_slots(job, site) || shares_cores(job, site);
-    command.args(may.unwrap_or(needs && !job.has_own_mapping).then_some("--oversubscribe"));
+    let oversubscribes = may.unwrap_or(needs && !job.has_own_mapping);
+    command.args(oversubscribes.then_some("--oversubscribe"));
     command.args((may == Some(false)).then_some("--nooversubscribe"));
-    place(command, job, per_node)?;
+    place(command, job, per_node, oversubscribes)?;
 
     for (index, (app, rank)) in job.apps.iter().zip(ranks).enumerate() {
         command.args((index > 0).then_some(":")).args(&app.passed);
@@ -137,11 +139,21 @@ fn tell_hosts(command: &mut Command, job: &Job, hosts: &[Host], ranks: Option<u3
     Ok(())
 }
 
-fn place(command: &mut Command, job: &Job, per_node: Option<u32>) -> Result<()> {
+fn place(
+    command: &mut Command,
+    job: &Job,
+    per_node: Option<u32>,
+    oversubscribes: bool,
+) -> Result<()> {
     let placement = &job.placement;
     let takes_turns = job.hosts_take_turns
         && job.hosts.len() > 1
         && job.hosts.iter().all(|it| it.slots.is_none());
+    // Where it may oversubscribe, Open MPI 5's default mapping puts all ranks on the first host.
+    let default = settings::words("PRTE_MCA_rmaps_default_mapping_policy");
+    let ignores_slots = job.kind == Kind::OpenMpi5
+        && job.hosts.len() > 1
+        && (oversubscribes || default == ["oversubscribe"]);
     let binding = placement.binding.or(placement.width.and(placement.implied_binding()));
     let width = placement.width.filter(|_| binding != Some(NONE));
     let mapping = match (per_node, placement.per_socket, placement.mapping) {
@@ -159,6 +171,7 @@ fn place(command: &mut Command, job: &Job, per_node: Option<u32>) -> Result<()> 
             Some(part.open_mpi.into())
         }
         (.., None) if takes_turns && !job.has_own_mapping => Some("node".into()),
+        (.., None) if ignores_slots && !job.has_own_mapping => Some("slot".into()),
         (.., mapping) => (mapping.is_some() || width.is_some()).then(|| "slot".into()),
     };
     if let Some((width, level)) = width.zip(binding) {

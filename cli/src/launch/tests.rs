@@ -67,7 +67,7 @@ fn each_launcher_is_told_in_its_own_words() {
         (Intel, "-n 4 --map-by socket:PE=2", "I_MPI_PIN=1 I_MPI_PIN_DOMAIN=4 I_MPI_PIN_ORDER=scatter -n 4"),
         (OpenMpi4, "-n 8 -ppn 4", "--map-by ppr:4:node -n 8"),
         (OpenMpi4, "-n 4 -hosts a,b", "--map-by node --host a:2,b:2 -n 4"),
-        (OpenMpi5, "-n 9 -hosts a:2,b:2", "--oversubscribe --host a:2,b:2 -n 9"),
+        (OpenMpi5, "-n 9 -hosts a:2,b:2", "--oversubscribe --map-by slot --host a:2,b:2 -n 9"),
         (OpenMpi5, "-genv A 1 -n 1 x : -env B 2", "-x A=1 -n 1 +x : -x A=1 -n 1 --set=B=2"),
         (OpenMpi5, "-n 2 -mca a b --map-by l3cache:span", "--mca a b --map-by l3cache:span -n 2"),
         (OpenMpi5, "-n 2 -genv I_MPI_PIN 0", "--bind-to none -x I_MPI_PIN=0 -n 2"),
