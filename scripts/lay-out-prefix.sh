@@ -39,4 +39,4 @@ Libs: $("$prefix/bin/$1" --showme:link)"
     done
 }
 package mpicc mpi mpi-c mpi-cxx ompi ompi-c ompi-cxx mpich
-[[ ! -e $prefix/bin/mpifort ]] || package mpifort mpi-fort ompi-fort
+if command -v "${FC:=gfortran}" >/dev/null; then ANYMPI_FC=$FC package mpifort mpi-fort ompi-fort; fi

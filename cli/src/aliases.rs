@@ -63,11 +63,14 @@ pub fn add() {
     let mut values = facts.map(|names| told(names, style));
     values[3] = values[3].or_else(by_slurm);
     let mut made = Vec::new();
-    for (names, value) in facts.iter().zip(values).filter(|_| values[0].is_some()) {
-        for name in names[..2].iter().filter(|name| settings::value(name).is_none()) {
-            value
-                .inspect(|value| set_variable(name, value.to_string()))
-                .inspect(|_| made.push(*name));
+    for (names, value) in facts.iter().zip(values) {
+        let Some(value) = value.filter(|_| values[0].is_some()) else { continue };
+        for (family, name) in [(Style::OpenMpi, names[0]), (Style::Hydra, names[1])] {
+            // The other family's may be left from what has started this launcher, such as srun.
+            if settings::value(name).is_none() || style.is_some_and(|own| own != family) {
+                set_variable(name, value.to_string());
+                made.push(name);
+            }
         }
     }
     if !made.is_empty() {

@@ -11,7 +11,7 @@ use std::ffi::OsString;
 use std::os::unix::process::CommandExt;
 use std::process::{Command, Stdio};
 
-/// What a program is to run on.
+// What a program is to run on. clap would show a doc comment as the command's own.
 #[derive(clap::Args)]
 pub struct Setup {
     #[command(flatten)]

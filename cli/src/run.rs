@@ -30,6 +30,7 @@ can stand under any launcher. Launcher options may be in Hydra's, Intel MPI's or
   --launcher-option WORD               Give the launcher this word as it is
   :                                    Another program follows, unless -- came before";
 
+/// Run a program on the chosen MPI, whichever it was built for
 #[derive(Parser)]
 #[command(override_usage = USAGE, after_help = LAUNCHER_OPTIONS, args_override_self = true)]
 pub struct Options {

@@ -6,7 +6,12 @@ set -euo pipefail
 
 self=$(readlink -f "$0")
 prefix=${self%/bin/*}
-[[ ${self##*/} == anympi-* ]] || prefix=${prefix%/lib/anympi}
+if [[ ${self##*/} != anympi-* ]]; then
+    prefix=${prefix%/lib/anympi}
+    # Builds choose the compiler behind a vendor's wrapper by these.
+    : "${ANYMPI_CC:=${MPICH_CC:-${OMPI_CC-}}}" "${ANYMPI_CXX:=${MPICH_CXX:-${OMPI_CXX-}}}" \
+        "${ANYMPI_FC:=${MPICH_FC:-${OMPI_FC-}}}"
+fi
 libraries=(-lmpi_abi)
 case ${self##*/} in
 anympi-c++ | mpicxx | mpic++ | mpiCC) language=C++ compiler=${ANYMPI_CXX:-c++} ;;

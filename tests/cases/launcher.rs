@@ -60,7 +60,13 @@ fn ranks_have_both_families_variables_and_may_outnumber_the_cores() {
             "{lines:?}"
         );
         let under_its_own = backend.launcher().arg(installed("bin/anympi")).arg("run");
-        assert_eq!(told(under_its_own, "$OMPI_COMM_WORLD_RANK $PMI_SIZE"), ["0 2", "1 2"]);
+        // As if the other family's launcher had started this one.
+        let stale =
+            if backend.fact("family") == "openmpi" { "PMI_RANK" } else { "OMPI_COMM_WORLD_RANK" };
+        assert_eq!(
+            told(under_its_own.env(stale, "7"), "$OMPI_COMM_WORLD_RANK $PMI_SIZE"),
+            ["0 2", "1 2"]
+        );
     });
 }
 

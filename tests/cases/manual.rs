@@ -29,6 +29,15 @@ fn swapping() {
 
 #[test]
 #[cfg_attr(feature = "pypi-only", ignore = "needs Debian's packages")]
+fn launching() {
+    let output = run(&format!("cp \"$APP\" app\n{}", shell_blocks("launching.md")));
+    let backends = output.lines().filter(|line| line.contains("ran on 2 ranks"));
+    let backends = backends.map(|line| &line.split_once(" over ").unwrap().1[..5]);
+    assert_eq!(Vec::from_iter(backends), ["MPICH", "Open ", "MPICH"], "{output}");
+}
+
+#[test]
+#[cfg_attr(feature = "pypi-only", ignore = "needs Debian's packages")]
 fn bindings() {
     let output =
         run(&(shell_blocks("bindings.md")

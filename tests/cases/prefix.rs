@@ -98,5 +98,7 @@ fn the_wrappers_answer_both_vendors_questions() {
         assert!(ask(wrapper, "--showme:libs").split(' ').any(|name| name == "mpi_abi"));
         assert!(ask(wrapper, "--showme:version").contains("MPI 5.0.0 through anympi"));
     }
+    let chosen = Job::new(prefix().join("bin/mpicxx")).arg("-show").env("OMPI_CXX", "other");
+    assert!(chosen.succeeds().output.starts_with("other -I"));
     assert!(ask("mpicc", "-cc=other -show -c a.c").starts_with("other -I"));
 }

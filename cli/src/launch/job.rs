@@ -188,7 +188,13 @@ impl Job {
             && let Some((name, template)) = words.split_once('=')
         {
             self.launchers_variables.push((name.into(), template.replace("{}", value).into()));
-        } else {
+        } else if !self
+            .apps
+            .iter()
+            .chain([&*app])
+            .any(|app| app.passed.iter().any(|it| it == words))
+        {
+            // Hydra refuses a flag that it has had already.
             app.passed.extend(words.split(' ').map(|word| word.replace("{}", value).into()));
         }
     }

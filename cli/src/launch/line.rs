@@ -120,7 +120,14 @@ impl Line {
                         line.ours.push([vec![name], given.values].concat().join(OsStr::new("=")));
                     }
                     Meaning::Programs => {
-                        ensure!(!has_read_file && words.is_empty(), "{given} must come last");
+                        let mut rest = words.clone();
+                        while rest.front().is_some_and(|it| is_option(it)) {
+                            Given::read(&mut rest)?;
+                        }
+                        ensure!(
+                            !has_read_file && rest.is_empty(),
+                            "{given} must name all the programs"
+                        );
                         has_read_file = true;
                         words.extend(programs_in(given.values[0].as_ref())?);
                     }
@@ -172,6 +179,11 @@ mod tests {
         assert_eq!(programs("a : b", true).unwrap(), ["a", "b"]);
         assert_eq!(programs("-n 1 a -- : x : -n 1 b", false).unwrap(), ["a -- : x", "b"]);
         assert_eq!(programs("-genv A : -env B=: a", true).unwrap(), ["a"]);
+        let file = tempfile::NamedTempFile::new().unwrap();
+        std::fs::write(&file, "# all\r\n-l\r\n-n 1 a 'x y' # one\r\n\r\n-n 2 \\\n b\n").unwrap();
+        let from_file = format!("-configfile {} -ppn 2", file.path().display());
+        assert_eq!(programs(&from_file, true).unwrap(), ["a x y", "b"]);
+        assert!(programs(&format!("{from_file} c"), true).is_err());
         for bad in ["-n 1 a :", "-n 1 : a", "-n", "-genv A", "--bogus a", "--oversubscribe=1 a"] {
             assert!(programs(bad, true).is_err(), "{bad}");
         }

@@ -41,6 +41,7 @@ fn either_spelling_gives_the_same_command() {
         ("-n 2 -bind-to core:4", "-n 2 --map-by :PE=4"),
         ("-n 2 -bind-to core:4", "-n 2 --cpus-per-rank 4 --bind-to CORE"),
         ("-n 2 -bind-to socket", "-n 2 --bind-to=package:overload-allowed"),
+        ("-n 2 -l", "-n 2 -prepend-rank --tag-output"),
         ("-n 4 -rr", "-n 4 --bynode"),
         ("-n 4", "-n 5 -soft 2:8:2"),
     ];
