@@ -45,6 +45,9 @@ for route in mpich5:pmi2:openmpi4 openmpi4:pmix:mpich4; do
     passes "an image on $backend under srun" env ANYMPI_LOG=load srun -n 2 "--mpi=$protocol" \
         "$anympi/bin/anympi" run --mpi "$library" --image "$image" --engine charliecloud "./$builder" nothing
     [[ $(grep -c 'found the binds' log) == 1 ]] || fail "each rank has worked out the binds"
+    "$timed" 120 ip netns exec "${spaces[0]}" srun -n 2 "$anympi/bin/anympi" run sh -c '[ $PMI_RANK = 1 ] ||
+        srun --overlap -n 2 "$0" run printenv OMPI_COMM_WORLD_LOCAL_RANK' "$anympi/bin/anympi" >log
+    [[ $(sort log | xargs) == '0 1' ]] || fail "a step in a step has the local ranks $(cat log)"
 
     # The library alone, with no launcher beside it.
     mkdir -p "bare-$backend/lib" && cp -L "$library" "bare-$backend/lib"

@@ -3,9 +3,13 @@
 use crate::program::{set_variable, unset_variable};
 use anympi_backends::launcher::{Launch, Style};
 use anympi_backends::settings;
+use std::io::IsTerminal;
 
 /// Lists those that we have made up, for the check of the launcher to pass over.
-pub const MARKER: &str = "ANYMPI_RANK_ALIASES";
+const MARKER: &str = "ANYMPI_RANK_ALIASES";
+/// Tells the job that they describe from one that it has started.
+const JOB: &str = "ANYMPI_ALIASED_JOB";
+pub const BOOKKEEPING: [&str; 2] = [MARKER, JOB];
 
 /// Each fact as Open MPI and Hydra tell it, and then as other launchers do.
 const RANK: [&str; 3] = [
@@ -27,11 +31,20 @@ fn number(variable: &str) -> Option<u32> {
     settings::value(variable)?.to_str()?.parse().ok()
 }
 
-fn told([open_mpi, hydra, others]: [&str; 3], style: Option<Style>) -> Option<u32> {
+/// `stale` are the names that we have set for another job.
+fn told(
+    [open_mpi, hydra, others]: [&str; 3],
+    style: Option<Style>,
+    stale: &[String],
+) -> Option<u32> {
+    let own = match style {
+        Some(Style::OpenMpi) => Some(open_mpi),
+        None if stale.iter().any(|name| name == hydra) => None,
+        _ => Some(hydra),
+    };
     // Under an MPI's launcher, Slurm's variables describe that launcher's daemon.
     let others = others.split(' ').filter(|name| style.is_none() || name.starts_with("PMI"));
-    let own = if style == Some(Style::OpenMpi) { open_mpi } else { hydra };
-    [own].into_iter().chain(others).find_map(number)
+    own.into_iter().chain(others).find_map(number)
 }
 
 /// Reads one host's count from Slurm's `2(x3),1`.
@@ -46,28 +59,49 @@ fn tasks_on(node: u32, counts: &str) -> Option<u32> {
 
 /// This process's rank, as its launcher tells it.
 pub fn rank() -> Option<u32> {
-    told(RANK, Launch::detect().and_then(|launch| launch.style))
+    told(RANK, Launch::detect().and_then(|launch| launch.style), &[])
+}
+
+fn made() -> Vec<String> {
+    let list = settings::value(MARKER).unwrap_or_default();
+    list.to_string_lossy().split_terminator(',').map(String::from).collect()
 }
 
 /// Does nothing outside a job, or where that has been done.
 pub fn add() {
-    let launch = Launch::detect().filter(|it| !it.is_child_of_rank);
-    let Some(Launch { style, .. }) = launch.filter(|_| settings::value(MARKER).is_none()) else {
+    let names = "PMI_FD PMI_PORT PMIX_NAMESPACE SLURM_JOB_ID SLURM_STEP_ID FLUX_JOB_ID PALS_APID";
+    let job = Vec::from_iter(names.split(' ').map(|name| std::env::var(name).unwrap_or_default()))
+        .join(",");
+    if std::env::var(JOB).is_ok_and(|marked| marked == job) {
+        return;
+    }
+    // A new launcher may have set some of them in earnest.
+    let stale = made();
+    unset_variable(MARKER);
+    let Some(Launch { style, .. }) = Launch::detect().filter(|it| !it.is_child_of_rank) else {
         return;
     };
+    // What is typed into the shell of `srun --pty` has the variables of a step, and is no rank.
+    if style.is_none()
+        && std::io::stdin().is_terminal()
+        && number("SLURM_TASK_PID") != Some(std::process::id())
+    {
+        return;
+    }
     let by_slurm = || {
         let counts = settings::value("SLURM_STEP_TASKS_PER_NODE").filter(|_| style.is_none())?;
         tasks_on(number("SLURM_NODEID")?, counts.to_str()?)
     };
     let facts = [RANK, SIZE, LOCAL_RANK, LOCAL_SIZE];
-    let mut values = facts.map(|names| told(names, style));
+    let mut values = facts.map(|names| told(names, style, &stale));
     values[3] = values[3].or_else(by_slurm);
     let mut made = Vec::new();
     for (names, value) in facts.iter().zip(values) {
         let Some(value) = value.filter(|_| values[0].is_some()) else { continue };
         for (family, name) in [(Style::OpenMpi, names[0]), (Style::Hydra, names[1])] {
             // The other family's may be left from what has started this launcher, such as srun.
-            if settings::value(name).is_none() || style.is_some_and(|own| own != family) {
+            let is_stale = style.map_or(stale.iter().any(|it| it == name), |own| own != family);
+            if is_stale || settings::value(name).is_none() {
                 set_variable(name, value.to_string());
                 made.push(name);
             }
@@ -75,14 +109,13 @@ pub fn add() {
     }
     if !made.is_empty() {
         set_variable(MARKER, made.join(","));
+        set_variable(JOB, job);
     }
 }
 
 /// Before a new job, whose ranks they would not describe.
 pub fn remove() {
-    let made = settings::value(MARKER).unwrap_or_default();
-    let made = made.to_string_lossy();
-    made.split(',').filter(|name| !name.is_empty()).chain([MARKER]).for_each(unset_variable);
+    made().iter().map(String::as_str).chain(BOOKKEEPING).for_each(unset_variable);
 }
 
 #[cfg(test)]

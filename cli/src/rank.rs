@@ -134,8 +134,9 @@ pub fn rank(options: &Options) -> Result<()> {
         own.context("the launcher does not tell the rank, which picks the program")?;
     if options.inside {
         image::enter(&mut program)?;
+    } else {
+        aliases::add();
     }
-    aliases::add();
     let mut command = options.setup.command(&program, options.job.as_deref(), options.mixed)?;
     Err(crate::signals::become_program(&mut command))
 }

@@ -18,9 +18,9 @@ pub struct Options {
 
 pub fn spawned(options: &Options) -> Result<()> {
     let settings = options.settings.iter().filter_map(|it| crate::program::split_assignment(it));
-    crate::aliases::remove();
     crate::aliases::add();
-    let settings = settings.filter(|(name, _)| *name != crate::aliases::MARKER);
+    let settings =
+        settings.filter(|(name, _)| crate::aliases::BOOKKEEPING.iter().all(|it| name != it));
     let mut command = Command::new(&options.words[0]);
     command
         .args(&options.words[1..])

@@ -71,6 +71,20 @@ fn ranks_have_both_families_variables_and_may_outnumber_the_cores() {
 }
 
 #[test]
+fn a_job_that_a_rank_starts_has_variables_of_its_own() {
+    for pair in [["mpich5", "openmpi5"], ["openmpi5", "mpich5"]] {
+        let [outer, inner] = pair.map(backend);
+        let job = mpiexec(outer, "-n 1").arg(inner.path("mpiexec")).args(["-n", "2"]);
+        let job =
+            job.arg(installed("bin/anympi")).args(["run", "--mpi"]).arg(inner.path("library"));
+        assert_eq!(
+            told(job, "$OMPI_COMM_WORLD_RANK $PMI_SIZE $OMPI_COMM_WORLD_SIZE"),
+            ["0 2 2", "1 2 2"]
+        );
+    }
+}
+
+#[test]
 fn ranks_are_bound_as_asked() {
     let cpus = "$(grep Cpus_allowed_list /proc/self/status)";
     let all = Job::new("sh").args(["-c", &format!("echo \"{cpus}\"")]).succeeds().output;
@@ -144,6 +158,33 @@ fn a_dry_run_prints_the_command_that_does_the_job() {
             Job::new("sh").args(["-c", &line]).input("typed\n").for_mpi().passes_on(backend);
         assert_eq!(echoed, "[a b][$(false)]typed\n");
     }
+}
+
+/// `scripts/clusters.sh` runs a real one.
+#[test]
+fn a_backend_without_a_launcher_gets_the_schedulers() {
+    let (folder, mpich) = (tempfile::tempdir().unwrap(), backend("mpich5"));
+    let library = folder.path().join("lib/libmpi.so.12");
+    std::fs::create_dir(folder.path().join("lib")).unwrap();
+    std::fs::copy(mpich.path("library"), &library).unwrap();
+    let job = || {
+        anympi("run --dry-run -np 4 -N 2 --mpi")
+            .arg(&library)
+            .arg("/bin/true")
+            .env("PATH", folder.path())
+    };
+    job().is_refused(&["found no mpiexec beside"]);
+    for name in ["srun", "flux"] {
+        std::fs::copy("/bin/false", folder.path().join(name)).unwrap();
+    }
+    let in_slurm = job().env("SLURM_JOB_ID", "1").succeeds().output;
+    assert!(
+        in_slurm.contains("/srun ")
+            && in_slurm.contains(" --mpi=pmi2 --ntasks=4 --ntasks-per-node=2 "),
+        "{in_slurm}"
+    );
+    let in_flux = job().env("SLURM_JOB_ID", "1").env("FLUX_URI", "local://").succeeds().output;
+    assert!(in_flux.contains("/flux run --ntasks=4 --nodes=2 "), "{in_flux}");
 }
 
 #[test]

@@ -95,7 +95,19 @@ fn schedulers() -> Option<(Kind, PathBuf)> {
     let installed = known.into_iter().filter_map(|(kind, name, variable)| {
         let is_in_job = settings::value(variable).is_some();
         let path = crate::program::on_path(name).find(is_sites)?;
-        (is_in_job || kind != Kind::Pals).then_some((!is_in_job, kind, path))
+        let is_usable = match kind {
+            Kind::Pals => false,
+            // A distribution's MPI packages bring srun to machines that have no Slurm.
+            Kind::Slurm => !path.starts_with("/usr/bin") || is_slurm_set_up(),
+            _ => true,
+        };
+        (is_in_job || is_usable).then_some((!is_in_job, kind, path))
     });
     installed.min_by_key(|(is_outside, ..)| *is_outside).map(|(_, kind, path)| (kind, path))
+}
+
+fn is_slurm_set_up() -> bool {
+    let files = ["/etc/slurm/slurm.conf", "/etc/slurm-llnl/slurm.conf", "/run/slurm/conf"];
+    files.iter().any(|file| std::path::Path::new(file).exists())
+        || ["SLURM_CONF", "SLURM_CONF_SERVER"].iter().any(|name| settings::value(name).is_some())
 }
