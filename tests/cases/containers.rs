@@ -124,13 +124,14 @@ fn an_images_own_mpi_stays_out_of_the_way() {
         assert!(job.env("GREETING", "host").passes_on(backend).starts_with("image"));
     }
 
-    // Something else at the very path of the host's.
-    let wheel = backend("openmpi5");
-    let lib = wheel.path("library").canonicalize().unwrap().with_file_name("");
-    let own = image.path().join(lib.strip_prefix("/").unwrap());
-    std::fs::create_dir_all(&own).unwrap();
-    std::fs::copy(image.path().join("app"), own.join("app")).unwrap();
-    run(wheel, "-n 2", image.path()).arg(lib.join("app")).passes_on(wheel);
+    // The program at the very path of the host's MPI, which is not in the shared /tmp.
+    let (wheel, copy) = (backend("openmpi5"), tempfile::tempdir_in("/var/tmp").unwrap());
+    Job::new("cp").arg("-a").arg(wheel.path("include").join("../.")).arg(copy.path()).succeeds();
+    let app = copy.path().join("lib/app");
+    let inside = image.path().join(app.strip_prefix("/").unwrap());
+    Job::new("install").arg("-D").args([image.path().join("app"), inside]).succeeds();
+    let job = anympi("run -n 2 --image").arg(image.path()).arg("--mpi").args([copy.path(), &app]);
+    job.for_mpi().passes_on(wheel);
 }
 
 #[test]

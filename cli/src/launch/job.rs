@@ -33,6 +33,8 @@ pub struct Job {
     /// Those of a file. A list picks from them.
     pub hosts_in_file: Vec<Host>,
     pub placement: Placement,
+    /// The value of `--rank-by`, for a launcher that always numbers ranks as it maps them.
+    ranking: Option<String>,
     /// A `--map-by` passes through, so there can be no other.
     pub has_own_mapping: bool,
     /// For all ranks.
@@ -55,6 +57,7 @@ impl Job {
             hosts_take_turns: false,
             hosts_in_file: Vec::new(),
             placement: Placement::default(),
+            ranking: None,
             has_own_mapping: false,
             variables: BTreeMap::new(),
             exported: Vec::new(),
@@ -77,6 +80,9 @@ impl Job {
                 app.ranks = Some(most.with_context(|| format!("-soft {allowed}"))?);
             }
             job.apps.push(app);
+        }
+        if let Some(ranking) = job.ranking.as_ref().filter(|it| !job.placement.is_ranked_by(it)) {
+            bail!("--rank-by {ranking}: {} cannot honour this with that mapping", kind.title());
         }
         for App { program, .. } in &mut job.apps {
             program.folder = program.folder.take().or(job.defaults.folder.clone());
@@ -132,6 +138,8 @@ impl Job {
             Meaning::ExportList => text.split(',').for_each(|name| self.export(name.trim())),
             Meaning::ExportAll => self.export("*"),
             Meaning::Bind | Meaning::Map => self.place(given, app)?,
+            Meaning::Ranking if kind.is_open_mpi() => self.pass(given, app),
+            Meaning::Ranking => self.ranking = Some(text.to_lowercase()),
             Meaning::CpusPerRank => self.placement.width = Some(count(&text)?),
             Meaning::HardwareThreads => self.placement.counts_threads = true,
             Meaning::Oversubscribe(may) => self.placement.may_oversubscribe = Some(may),

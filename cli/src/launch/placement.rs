@@ -113,6 +113,15 @@ impl Placement {
         self.binding.or(cpu).or(mapped)
     }
 
+    /// Whether the mapping puts the ranks in this order anyway.
+    pub fn is_ranked_by(&self, ranking: &str) -> bool {
+        match self.mapping {
+            Some(Mapping::Hosts) => ranking == "node",
+            Some(Mapping::Parts(level)) if self.scatters() => level_called(ranking) == Some(level),
+            _ => ["slot", "core", "fill"].contains(&ranking),
+        }
+    }
+
     /// Whether neighbouring ranks go to different large parts of a host.
     pub fn scatters(&self) -> bool {
         matches!(self.mapping, Some(Mapping::Parts(level)) if level != CORE && level != THREAD)

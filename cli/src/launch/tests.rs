@@ -57,7 +57,7 @@ fn either_spelling_gives_the_same_command() {
 fn each_launcher_is_told_in_its_own_words() {
     let cases = [
         (Hydra, "-n 6 --host a:4,b:2 --map-by node", "-hosts a:1,b:1,a:1,b:1,a:2 -n 6"),
-        (Hydra, "-n 6 --map-by node", "-ppn 1 -n 6"),
+        (Hydra, "-n 6 --map-by node --rank-by node", "-ppn 1 -n 6"),
         (Hydra, "-n 1 -host a x : -n 2 -host b", "-hosts a:1,b:2 -n 1 +x : -n 2"),
         (Hydra, "--map-by ppr:1:socket", "-ppn 2 -bind-to socket -map-by socket"),
         (Hydra, "--map-by ppr:2:socket:pe=2", "-ppn 4 -bind-to core:2"),
@@ -88,6 +88,7 @@ fn a_placement_that_cannot_be_honoured_is_refused() {
     let cases = [
         (Hydra, "--map-by ppr:2:socket"),
         (Hydra, "--map-by socket:span"),
+        (Hydra, "--map-by socket --rank-by core"),
         (Hydra, "--bind-to cpu-list:ordered"),
         (Hydra, "--mca rmaps seq"),
         (Hydra, "-n 3 --host a:2 --nooversubscribe"),
