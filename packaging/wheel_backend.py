@@ -28,7 +28,7 @@ def pack(tree: Path, folder: Path, platform: str) -> str:
     with WheelFile(folder / f"{name}-{tag}.whl", "w") as wheel:
         for file in sorted(path for path in tree.rglob("*") if path.is_file()):
             place = f"{name}.data/data/{file.relative_to(tree)}"
-            if file.is_symlink():
+            if file.is_symlink() and file.readlink().name == str(file.readlink()):
                 # A wheel cannot hold one, and only the linker needs these names.
                 wheel.writestr(place, f"INPUT({file.readlink()})\n")
             else:

@@ -73,6 +73,8 @@ mkdir -m 700 secrets && mkdir state spool
 head -c 1024 /dev/urandom >secrets/key && chmod 400 secrets/key
 cat >slurm.conf <<END
 ClusterName=anympi
+# MPICH names its shared memory after the job, and would meet what an ended job of that number has left.
+FirstJobId=$$
 SlurmctldHost=$(hostname -s)(10.77.0.1)
 SlurmUser=root
 AuthInfo=socket=$work/munge
@@ -110,3 +112,6 @@ for route in mpich5:pmi2:pmix:openmpi4 openmpi4:pmix:pmi2:mpich4; do
         echo "$backend under srun --mpi=$choice is refused"
     done
 done
+
+# shellcheck source=scripts/clusters-mpiexec.sh
+source "$root/scripts/clusters-mpiexec.sh"

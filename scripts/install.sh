@@ -86,6 +86,7 @@ for name in anympi-cc anympi-c++; do
 done
 sed "s/@VERSION@/$("$built/anympi" --version | cut -d' ' -f2)/" \
     "$root/scripts/wrappers/anympi.pc.in" >"$stage/lib/pkgconfig/anympi.pc"
+"$root/scripts/lay-out-prefix.sh" "$stage"
 
 # Running programs keep the files that they have mapped, since each is removed and not written into.
 mkdir -p "$prefix"

@@ -27,6 +27,7 @@ stage scripts/fuzz.sh --count 1200 "${older_backends[@]}"
 stage scripts/mpi4py.sh
 stage scripts/mpi4py.sh --wheel mpich4 openmpi4
 stage scripts/applications.sh
+stage scripts/builds.sh
 stage env -u TEST_PREFIX scripts/test-packages.sh
 stage scripts/clusters.sh
 stage scripts/intel-fortran.sh

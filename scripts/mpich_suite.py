@@ -146,8 +146,8 @@ def verdict(suite: Suite, test: Test, pair: str) -> str:
     if result == PASSED:
         return "UNEXPECTED pass" if is_known else result
     if builder == "flang" and not is_known:
-        usual = verdict(suite, test, f"standard:{name}")
-        return f"UNEXPECTED failure: {result}" if usual == PASSED else f"with gfortran {usual}"
+        is_usual = suite.result(test, "standard", name) != PASSED
+        return "fails with gfortran too" if is_usual else f"UNEXPECTED failure: {result}"
     if result == NOT_BUILT and builder != "standard":
         return "needs more than its vendor has"
     # A program may also rely on the vendor that it was built for. One that a backend cannot build
@@ -193,7 +193,7 @@ def main() -> int:
             counts[found.split(":")[0]] += 1
             print(f"[{position}/{len(tests)}] {pair} {test.name}: {found}", flush=True)
         print(f"{pair}: {dict(counts)}", flush=True)
-        has_surprise |= not tests or any("UNEXPECTED" in kind for kind in counts)
+        has_surprise |= not tests or any(kind.startswith("UNEXPECTED") for kind in counts)
     return has_surprise
 
 

@@ -18,8 +18,8 @@ if ! has_debian_packages; then
     is_complete=false features=(--features anympi-tests/pypi-only) core_backends=("${pypi_backends[@]}")
 fi
 
-! $is_complete || debian_packages bubblewrap default-jre-headless flang-22 g++ gdb gfortran iproute2 libc6-i386 \
-    libclang-dev libjemalloc2 make pkg-config python3-dev python3-venv valgrind
+! $is_complete || debian_packages autoconf bubblewrap charliecloud-runtime default-jre-headless flang-22 g++ gdb \
+    gfortran iproute2 libc6-i386 libclang-dev libjemalloc2 make meson pkg-config python3-dev python3-venv valgrind
 for backend in "${core_backends[@]}"; do use_backend "$backend"; done
 python_tools
 PATH=$PATH:$tools
@@ -29,7 +29,7 @@ $is_complete || PATH=$PATH:$outside/mpich5/bin
 step cargo fmt --all --check
 step rustfmt --check --edition 2024 examples/rsmpi/src/main.rs
 step cargo clippy --quiet --locked --workspace --all-targets -- -D warnings
-step "$tools/shellcheck" -x .ci/run scripts/*.sh scripts/wrappers/*.sh
+step "$tools/shellcheck" -x .ci/run scripts/*.sh scripts/wrappers/*.sh examples/*.sh
 step "$tools/ruff" check --no-cache
 step "$tools/ruff" format --check --no-cache
 step "$tools/mypy" --cache-dir "$target/mypy"

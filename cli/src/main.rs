@@ -1,18 +1,24 @@
 //! The `anympi` command.
 
 mod abi;
+mod aliases;
 mod audit;
 mod child;
 mod dependencies;
 mod doctor;
 mod env;
+mod image;
 mod inspect;
 mod launch;
 mod list;
 mod options;
 mod output;
+mod prefix;
 mod probe;
+mod program;
+mod rank;
 mod run;
+mod scratch;
 mod signals;
 mod spawned;
 mod tree;
@@ -55,6 +61,8 @@ enum Command {
         #[command(flatten)]
         report: Report,
     },
+    /// Print a folder that is laid out as an MPI is, for build systems: bin/mpicc, include, lib
+    Prefix,
     /// Print the standard ABI's types, constants and signatures, for binding generators
     Abi {
         /// Print JSON
@@ -66,6 +74,12 @@ enum Command {
         #[arg(ignore_case = true)]
         shell: clap_complete::Shell,
     },
+    #[command(hide = true)]
+    Mpiexec(run::Options),
+    #[command(hide = true)]
+    Rank(rank::Options),
+    #[command(hide = true, subcommand)]
+    Image(image::Step),
     #[command(hide = true)]
     Probe,
     #[command(hide = true)]
@@ -79,7 +93,11 @@ enum Command {
 
 fn main() -> ExitCode {
     let done = match Line::parse().command {
-        Command::Run(options) => run::run(&options),
+        Command::Run(_) => run::run(std::env::args_os().skip(2).collect(), false),
+        Command::Mpiexec(_) => run::run(std::env::args_os().skip(2).collect(), true),
+        Command::Rank(options) => rank::rank(&options),
+        Command::Image(step) => step.run(),
+        Command::Prefix => prefix::prefix(),
         Command::List(report) => list::list(&report),
         Command::Inspect { file, report } => inspect::inspect(&file, &report),
         Command::Doctor(report) => doctor::doctor(&report),

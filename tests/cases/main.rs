@@ -20,6 +20,8 @@ mod headers;
 mod layers;
 mod loading;
 mod manual;
+mod mpiexec;
+mod prefix;
 mod resources;
 mod sonames;
 mod standard;

@@ -75,7 +75,12 @@ fn search<B: Binding>(is_arriving: bool) -> (Vec<(Sentinel, usize)>, Option<Stri
         // Not from our constructor, where this would run those of others early.
         if !is_arriving && !found.is_library {
             // SAFETY: this only keeps a library loaded, so that no buffer can come to lie where its sentinels did.
-            unsafe { libc::dlopen(file.as_ptr(), libc::RTLD_LAZY | libc::RTLD_NOLOAD | libc::RTLD_NODELETE) };
+            unsafe {
+                libc::dlopen(
+                    file.as_ptr(),
+                    libc::RTLD_LAZY | libc::RTLD_NOLOAD | libc::RTLD_NODELETE,
+                )
+            };
         }
         let meant = found.sentinels.iter().filter(|it| is_arriving || used.contains(&it.2));
         places.extend(meant.map(|&(sentinel, offset, _)| (sentinel, base + offset)));
