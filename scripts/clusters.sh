@@ -5,7 +5,7 @@ set -euo pipefail
 # shellcheck source=scripts/common.sh
 source "$(dirname "$0")/common.sh"
 
-debian_packages iproute2 munge slurm-client slurmctld slurmd libpmix-dev
+debian_packages iproute2 munge slurm-client slurmctld slurmd libpmi0 libpmix-dev
 install_anympi
 work=$(mktemp -d)
 chmod 755 "$work"
@@ -110,3 +110,52 @@ for route in mpich5:pmi2:pmix:openmpi4 openmpi4:pmix:pmi2:mpich4; do
         echo "$backend under srun --mpi=$choice is refused"
     done
 done
+
+# in_slurm COMMAND...: leaves what was printed in `log`.
+in_slurm() {
+    "$timed" 120 ip netns exec "${spaces[0]}" "$@" >log 2>&1
+}
+
+# ran WHAT RANKS TIMES
+ran() {
+    [[ $(grep -c "ran on $2 ranks: .*$release" log) == "$3" ]] || fail "$1 printed: $(cat log)"
+    echo "$1 passes"
+}
+
+# at_prompt LINE [OPTION...]: types a line into the shell of `srun --pty`, which needs a terminal.
+at_prompt() {
+    in_slurm script -qec "srun -n 2 ${*:2} --pty bash --norc" /dev/null <<<"$1; exit"
+}
+
+for route in mpich5:pmi2:pmix openmpi4:pmix:pmi2; do
+    IFS=: read -r backend right wrong <<<"$route"
+    use_backend "$backend"
+    export ANYMPI_BACKEND=$library
+    for choice in none pmi2 pmix; do
+        at_prompt "./standard nothing" "--mpi=$choice"
+        ran "$backend alone in the shell of srun --pty --mpi=$choice" 1 1
+        # shellcheck disable=SC2016
+        in_slurm srun -n 2 "--mpi=$choice" sh -c \
+            '[ $SLURM_PROCID = 1 ] || sbatch --parsable -n 2 -o batch.log --wrap "./standard nothing; echo ended"'
+        "$timed" 60 sh -c 'until grep -qs ^ended batch.log; do sleep 0.5; done'
+        mv batch.log log
+        ran "$backend alone in a batch job from a step with --mpi=$choice" 1 1
+    done
+    at_prompt "srun --overlap -n 2 --mpi=$right sh -c './standard nothing; exit \$?'"
+    ran "$backend in a step from that shell" 2 1
+    at_prompt "srun --overlap -n 2 --mpi=none ./standard nothing" || true
+    grep -q 'anympi: wrong launcher' log || fail "worlds of 1 from that shell printed: $(cat log)"
+    in_slurm sbatch --wait -n 2 -o batch.log --wrap "$anympi/bin/anympi run -n 2 ./standard nothing"
+    mv batch.log log
+    ran "$backend with its own launcher in a batch job" 2 1
+    passes "$backend with a stray variable" env OMPI_COMM_WORLD_SIZE=1 srun -n 2 "--mpi=$right" ./standard nothing
+    in_slurm env ANYMPI_ALLOW_SINGLETONS=1 srun -n 2 "--mpi=$wrong" ./standard nothing
+    ran "a task farm on $backend" 1 2
+    in_slurm salloc -n 2 "$anympi/bin/anympi" doctor || fail "doctor printed: $(cat log)"
+    grep "^scheduler: Slurm; ok on 2 ranks with srun --mpi=$right" log || fail "doctor printed: $(cat log)"
+done
+
+# No MPICH that can be installed is built on Slurm's PMI-1 library, but Intel MPI can load it.
+use_backend intel
+passes "Intel MPI on Slurm's PMI-1 under srun --mpi=pmix" env "ANYMPI_BACKEND=$library" \
+    I_MPI_PMI_LIBRARY=/usr/lib/x86_64-linux-gnu/libpmi.so.0 srun -n 2 --mpi=pmix ./standard nothing

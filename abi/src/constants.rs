@@ -6,6 +6,7 @@
 //! means nothing special. That carries a block size of 19 between vendors, although 19 is
 //! `MPI_DISTRIBUTE_DFLT_DARG` in the canonical ABI.
 
+#[derive(Clone, Copy)]
 pub struct Pair {
     pub name: &'static str,
     pub canonical: i32,
@@ -14,6 +15,7 @@ pub struct Pair {
 }
 
 /// One ABI's constants of one kind.
+#[derive(Clone, Copy)]
 pub struct Pairs(pub &'static [Pair]);
 
 const ESCAPED_ZERO: i32 = i32::MIN + (1 << 20);

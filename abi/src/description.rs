@@ -1,8 +1,9 @@
 //! The form that an ABI's description takes at run time.
 
-use crate::{ConstantKind, Datatype, HandleKind, Limits, Pairs, SentinelKind};
+use crate::{ConstantKind, Datatype, HandleKind, Limits, Pair, Pairs, SentinelKind};
 use std::ffi::CStr;
 
+#[derive(Clone)]
 pub struct Description {
     pub title: &'static str,
     pub is_standard: bool,
@@ -28,9 +29,12 @@ pub struct Description {
     pub handles: &'static [Named<HandleKind>],
     pub sentinels: &'static [Named<SentinelKind>],
     pub(crate) constants: &'static [Pairs],
+    /// The names of the constants that older releases lack, by a function that came with them.
+    pub(crate) gained: &'static [(&'static CStr, &'static [&'static str])],
 }
 
 /// Sizes and offsets in bytes.
+#[derive(Clone, Copy)]
 pub struct StatusLayout {
     pub size: usize,
     pub alignment: usize,
@@ -39,6 +43,7 @@ pub struct StatusLayout {
     pub error: usize,
 }
 
+#[derive(Clone, Copy)]
 pub struct InfoLimits {
     pub longest_key: usize,
     pub longest_value: usize,
@@ -65,6 +70,20 @@ pub enum Source {
 }
 
 impl Description {
+    /// The same for one release, without the constants that came after it. Its tables are never freed.
+    pub fn of_release(&self, exports: impl Fn(&CStr) -> bool) -> Self {
+        let later = self.gained.iter().filter(|(function, _)| !exports(function));
+        let later = Vec::from_iter(later.flat_map(|(_, names)| *names));
+        let is_later = |pair: &Pair| later.contains(&&pair.name);
+        let known =
+            |pair: &Pair| Pair { encoded: pair.encoded.filter(|_| !is_later(pair)), ..*pair };
+        let constants = self.constants.iter().map(|&pairs| match pairs.0.iter().any(is_later) {
+            true => Pairs(Vec::from_iter(pairs.0.iter().map(known)).leak()),
+            false => pairs,
+        });
+        Self { constants: Vec::from_iter(constants).leak(), ..self.clone() }
+    }
+
     pub const fn constants(&self, kind: ConstantKind) -> &'static Pairs {
         &self.constants[kind as usize]
     }

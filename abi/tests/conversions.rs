@@ -28,6 +28,26 @@ fn every_constant_keeps_its_name_between_any_two_abis() {
 }
 
 #[test]
+fn an_older_release_gets_no_constant_that_came_after_it() {
+    for abi in [&MPICH, &OPENMPI] {
+        let (newest, oldest) = (abi.of_release(|_| true), abi.of_release(|_| false));
+        let mut lost = Vec::new();
+        for kind in kinds(false) {
+            for pair in abi.constants(kind).0 {
+                let (own, old) =
+                    (abi.encode(kind, pair.canonical), oldest.encode(kind, pair.canonical));
+                assert_eq!(newest.encode(kind, pair.canonical), own);
+                if old != own {
+                    assert!(abi.constants(kind).by_encoded(old).is_none(), "{}", pair.name);
+                    lost.push(pair.name);
+                }
+            }
+        }
+        assert!(lost.contains(&"MPI_ERR_SESSION") && !lost.contains(&"MPI_ERR_ARG"), "{lost:?}");
+    }
+}
+
+#[test]
 fn a_block_size_of_19_passes_between_vendors() {
     let kind = ConstantKind::DistributionArgument;
     assert_eq!(OPENMPI.encode(kind, MPICH.decode(kind, 19)), 19);

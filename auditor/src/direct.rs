@@ -20,7 +20,7 @@ pub fn is_on() -> bool {
     is_asked_for() || (is_number && setting == system::process_id().to_string().as_bytes())
 }
 
-fn backends_family() -> Option<Family> {
+pub fn backends_family() -> Option<Family> {
     File::open(&joined(&[&settings::get().backend]))?.family()
 }
 

@@ -20,6 +20,7 @@ mod settings;
 mod slow_calls;
 mod static_tls;
 mod system;
+mod tools;
 
 use anympi_linkage::{Family, Image, TwoAbis, names};
 use core::ffi::{CStr, c_char, c_long, c_uint};
@@ -27,6 +28,7 @@ use core::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use link_map::{Cookie, LinkMap};
 use requests::Requests;
 use system::Text;
+use tools::Origin;
 
 /// The name as it was asked for, and not a file that the search has come to.
 const LA_SER_ORIG: c_uint = 1;
@@ -58,7 +60,11 @@ unsafe extern "C" fn la_objsearch(
     // SAFETY: the loader holds its lock, and gives a C string.
     let (requests, text) = unsafe { (requests(), CStr::from_ptr(name)) };
     let answer = match stage {
-        LA_SER_ORIG => requests.answer(text, asker),
+        LA_SER_ORIG => {
+            requests.origin =
+                if IS_STARTING.load(Relaxed) { Origin::of(text, asker) } else { Origin::Program };
+            requests.answer(text, asker)
+        }
         _ => requests.judge_candidate(text),
     };
     answer.map_or(name, CStr::as_ptr)
@@ -77,6 +83,10 @@ unsafe extern "C" fn la_objopen(
     if is_starting {
         static_tls::count(map, &image);
     }
+    let origin = core::mem::replace(&mut requests.origin, Origin::Program);
+    if origin != Origin::Program {
+        cookie.set(Cookie::PRELOADED);
+    }
     let exports = |name: &str| image.exports(name);
     let is_mpi = exports("PMPI_Init");
     // What a front opens, it opens for the backend.
@@ -88,6 +98,10 @@ unsafe extern "C" fn la_objopen(
         if !requests::is_vendors_tool() {
             refuse_real_mpi(map, family);
         }
+    } else if let Some(family) = tools::family_to_set_aside(&image, origin)
+        && !requests::is_vendors_tool()
+    {
+        tools::set_aside(&image, family);
     } else if image.needed().any(names::may_be_mpi) {
         if is_starting {
             direct::restart_if_needed(&image);

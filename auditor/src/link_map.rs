@@ -78,10 +78,15 @@ impl Cookie {
     pub const BACKEND: usize = 1;
     /// `slow_calls` has dealt with it.
     pub const MENDED: usize = 2;
+    /// It was preloaded, or loaded for a library that was.
+    pub const PRELOADED: usize = 4;
 
     pub fn map(&self) -> &LinkMap {
         // SAFETY: a link map is aligned to a word, so the flags are all that was added.
-        unsafe { &*((self.0.load(Relaxed) & !(Self::BACKEND | Self::MENDED)) as *const LinkMap) }
+        unsafe {
+            &*((self.0.load(Relaxed) & !(Self::BACKEND | Self::MENDED | Self::PRELOADED))
+                as *const LinkMap)
+        }
     }
 
     pub fn has(&self, flag: usize) -> bool {

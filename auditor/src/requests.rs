@@ -3,6 +3,7 @@
 use crate::file::File;
 use crate::link_map::{self, Cookie, LinkMap};
 use crate::system::{self, Text, joined};
+use crate::tools::Origin;
 use crate::{direct, settings};
 use alloc::ffi::CString;
 use anympi_linkage::names::{self, INTERNAL_LIBRARIES, INTERNAL_SYMBOLS, Meaning, Part, TOOLS};
@@ -15,6 +16,8 @@ pub struct Requests {
     pending: Pending,
     /// The ABI that the process has asked for.
     pub family: Option<Family>,
+    /// Of the latest request.
+    pub origin: Origin,
     /// The loader reads it after we have returned.
     answer: Option<CString>,
 }
@@ -30,7 +33,7 @@ enum Pending {
 
 impl Requests {
     pub const fn new() -> Self {
-        Self { pending: Pending::Nothing, family: None, answer: None }
+        Self { pending: Pending::Nothing, family: None, origin: Origin::Program, answer: None }
     }
 
     /// `None` leaves the request to the loader.

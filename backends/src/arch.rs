@@ -83,8 +83,8 @@ macro_rules! resolve_and_jump {
     };
 }
 
-/// The body of a naked function of two arguments that calls `$first` and then is `$function`, which so
-/// sees the original caller.
+/// The body of a naked function of two arguments that calls `$first` with them and then is `$function`,
+/// which so sees the original caller.
 macro_rules! call_and_jump {
     ($first:path, $function:path) => {
         ::core::arch::naked_asm!(
@@ -110,3 +110,46 @@ macro_rules! jump_with_caller {
     };
 }
 pub(crate) use jump_with_caller;
+
+/// The body of a naked function of two arguments. It calls `$answer` with them and with its return
+/// address, and returns the result. If that is 0 it is `$function`, with the same caller and with the
+/// second result as first argument.
+macro_rules! answer_or_jump {
+    ($answer:path, $function:path) => {
+        ::core::arch::naked_asm!(
+            ".cfi_startproc",
+            "mov rdx, [rsp]",
+            "push rsi",
+            ".cfi_adjust_cfa_offset 8",
+            "call {}",
+            "pop rsi",
+            ".cfi_adjust_cfa_offset -8",
+            "test rax, rax; jz 2f; ret",
+            "2: mov rdi, rdx",
+            "jmp [rip + {}@GOTPCREL]",
+            ".cfi_endproc",
+            sym $answer,
+            sym $function
+        )
+    };
+}
+pub(crate) use answer_or_jump;
+
+pub(crate) const THUNK_BYTES: usize = 11;
+
+/// The body of a naked function that is a row of thunks. Each goes to the [`resolve_and_jump`] function with
+/// its number.
+macro_rules! thunks {
+    ($resolver:path, $count:expr) => {
+        ::core::arch::naked_asm!(
+            ".set .Lthunk, 0",
+            ".rept {}",
+            // The jump is spelt out, so that the assembler cannot shorten some.
+            "mov r11d, offset .Lthunk; .byte 0xe9; .long {} - . - 4; .set .Lthunk, .Lthunk + 1",
+            ".endr",
+            const $count,
+            sym $resolver
+        )
+    };
+}
+pub(crate) use thunks;

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 const ADVICE: &str = "Set ANYMPI_BACKEND to an MPI library file, to its installation prefix, or \
-                      to one of mpich, openmpi, intel, mvapich.";
+                      to one of mpich, openmpi, intel, mvapich, cray.";
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
@@ -13,6 +13,12 @@ pub enum Error {
     NotFound { wanted: String, tried: Vec<String> },
     #[error("cannot load {} from ANYMPI_PRELOAD: {reason}", path.display())]
     Preload { path: PathBuf, reason: String },
+    #[error(
+        "MPICH_GPU_SUPPORT_ENABLED asks for Cray's GPU transport, but none can be loaded. Tried: {}. \
+         Load the GPU's modules, name the libmpi_gtl file in ANYMPI_PRELOAD, or unset the variable.",
+        tried.join("; ")
+    )]
+    NoTransport { tried: Vec<String> },
     #[error("{variable} is \"{value}\", but must be {expected}")]
     Setting { variable: &'static str, value: String, expected: &'static str },
     #[error("{0}")]
@@ -47,6 +53,10 @@ pub enum Problem {
         "it has MPICH 4.3's draft of the standard ABI, which is incompatible; its libmpi.so.12 will do"
     )]
     DraftAbi,
+    #[error(
+        "a preloaded tool has got another MPI library, since ANYMPI_BACKEND named that at the start"
+    )]
+    NotOfTools,
     #[error("its references to MPI cannot be redirected: {0}")]
     Rebind(std::io::Error),
 }

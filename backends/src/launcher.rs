@@ -1,61 +1,15 @@
 //! What started this process.
 
 use crate::Vendor;
-use crate::settings::{self, MARK};
+use crate::ancestors::{Process, ancestors};
+pub use crate::launchers::Style;
+use crate::launchers::{FLUX_MARK, LAUNCHERS, Launcher, Standing, UNKNOWN, number, told};
+use crate::settings::MARK;
 use std::path::{Path, PathBuf};
-
-/// The two ways in which MPI's own launchers talk to their ranks.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Style {
-    Hydra,
-    OpenMpi,
-}
-
-impl Style {
-    pub fn title(self) -> &'static str {
-        match self {
-            Self::Hydra => "Hydra, the launcher of MPICH and its family",
-            Self::OpenMpi => "Open MPI's launcher",
-        }
-    }
-
-    pub fn of_vendor(vendor: Vendor) -> Option<Self> {
-        match vendor {
-            Vendor::Openmpi => Some(Self::OpenMpi),
-            Vendor::Other => None,
-            _ => Some(Self::Hydra),
-        }
-    }
-
-    /// Whether a vendor's library may be able to join such a job. MPICH and Intel MPI can be set up to
-    /// speak Open MPI's protocol.
-    pub fn starts(self, vendor: Vendor, has_pmix: bool) -> bool {
-        let speaks_pmix = has_pmix || settings::value("I_MPI_PMI_LIBRARY").is_some();
-        Self::of_vendor(vendor).is_none_or(|own| own == self)
-            || (self == Self::OpenMpi && speaks_pmix)
-    }
-
-    /// The job's least size, if this process has the variables of such a launcher.
-    fn size(self) -> Option<u32> {
-        match self {
-            // With -pmi-port, Hydra tells only this host's share.
-            Self::Hydra => {
-                number("PMI_SIZE").or(settings::value("PMI_PORT").and(number("MPI_LOCALNRANKS")))
-            }
-            // Started as `prterun`, it tells only the rank.
-            Self::OpenMpi => number("OMPI_COMM_WORLD_SIZE")
-                .or_else(|| Some(number("PRTE_LAUNCHED").and(number("PMIX_RANK"))? + 1)),
-        }
-    }
-}
 
 /// The style of a launcher's program, by the name of the real file.
 pub fn style_of(program: &Path) -> Option<Style> {
-    match program.file_name()?.to_str()? {
-        "hydra_pmi_proxy" | "mpiexec.hydra" | "mpiexec.gforker" => Some(Style::Hydra),
-        "orterun" | "orted" | "prterun" | "prted" | "prte" => Some(Style::OpenMpi),
-        _ => None,
-    }
+    LAUNCHERS.iter().find(|launcher| launcher.runs_as(program))?.style
 }
 
 /// The launcher that came with a library.
@@ -78,73 +32,113 @@ pub fn beside(library: &Path, vendor: Vendor) -> Option<PathBuf> {
 pub struct Launch {
     /// `None` for a scheduler's own launcher, which may serve either family.
     pub style: Option<Style>,
-    /// The launcher's process above this one.
+    /// The process of an MPI's own launcher above this one.
     pub program: Option<PathBuf>,
     /// The job has at least this many processes.
     pub size: u32,
     /// Whether the job's variables were only inherited, from a rank that started this process.
     pub is_child_of_rank: bool,
-}
-
-/// Where other launchers tell the job's size, or this host's share of it. Slurm sets its other
-/// variables in batch scripts too, where one process is legitimate.
-const OTHER_SIZES: [&str; 4] =
-    ["SLURM_STEP_NUM_TASKS", "MV2_COMM_WORLD_SIZE", "MVP_COMM_WORLD_SIZE", "PALS_LOCAL_SIZE"];
-
-pub(crate) fn number(variable: &str) -> Option<u32> {
-    settings::value(variable)?.to_str()?.parse().ok()
+    pub(crate) launcher: &'static Launcher,
+    pub(crate) standing: Standing,
 }
 
 /// What differs between one rank of one job and any other.
+const IDENTITY: [&str; 8] = [
+    "PMI_RANK",
+    "PMI_SIZE",
+    "PMI_FD",
+    "PMI_PORT",
+    "PMI_ID",
+    "PMIX_NAMESPACE",
+    "PMIX_RANK",
+    "SLURM_STEP_ID",
+];
+
 pub(crate) fn identity() -> String {
-    let variables =
-        "PMI_RANK PMI_SIZE PMI_FD PMI_PORT PMI_ID PMIX_NAMESPACE PMIX_RANK SLURM_STEP_ID";
-    let values = variables.split(' ').map(|variable| std::env::var(variable).unwrap_or_default());
-    values.collect::<Vec<_>>().join(",")
+    IDENTITY.map(|variable| std::env::var(variable).unwrap_or_default()).join(",")
 }
 
-/// The processes above this one, nearest first, with their programs.
-fn ancestors() -> impl Iterator<Item = (u32, PathBuf)> {
-    let parent_of = |process: &u32| {
-        let status = std::fs::read(format!("/proc/{process}/stat")).ok()?;
-        // The fields after the name, which may itself hold any character, are state and parent.
-        String::from_utf8_lossy(&status).rsplit_once(") ")?.1.split(' ').nth(1)?.parse().ok()
-    };
-    // The search mostly ends at the parent, so nothing is read ahead.
-    let mut last = None;
-    std::iter::from_fn(move || {
-        let process = last.as_ref().map_or(Some(std::os::unix::process::parent_id()), parent_of)?;
-        last = Some(process);
-        Some((process, std::fs::read_link(format!("/proc/{process}/exe")).unwrap_or_default()))
-    })
+/// The rank that has left its mark for this process to inherit.
+fn marker() -> Option<Process> {
+    let mark = std::env::var(MARK).ok()?;
+    let (process, _) = mark.split_once(':').filter(|(_, marked)| *marked == identity())?;
+    process.parse().ok().filter(|&process| process != std::process::id()).map(Process)
+}
+
+/// A stray variable of a job of one must not hide a real job.
+fn by_variables(is_new: impl Fn(&str) -> bool) -> Option<&'static Launcher> {
+    let marked = LAUNCHERS.iter().filter(|it| told(it.mark).is_some() && is_new(it.mark));
+    marked.filter(|it| it.least_size().is_some()).min_by_key(|it| it.least_size() == Some(1))
+}
+
+/// A launcher's process above this one.
+struct Above {
+    launcher: &'static Launcher,
+    process: Process,
+    program: PathBuf,
+    /// The process that it has started: this one, or one between.
+    task: Process,
+}
+
+impl Above {
+    fn at(process: Process, task: Process) -> Option<Self> {
+        let program = process.program();
+        let named = LAUNCHERS.iter().filter(|launcher| launcher.runs_as(&program));
+        let launcher = named.min_by_key(|launcher| told(launcher.mark).is_none())?;
+        Some(Self { launcher, process, program, task })
+    }
+
+    fn standing(&self) -> Standing {
+        match self.launcher.least_size() {
+            // Such as the script of a Flux instance, which has the variables of what started Flux.
+            None if self.launcher.runs_scripts => Standing::Alone,
+            None => Standing::InDoubt,
+            Some(_) => (self.launcher.standing)(Some((self.process, self.task))),
+        }
+    }
+
+    /// A launcher between that has no process of a known name shows by its variables.
+    fn nearer(&self) -> Option<&'static Launcher> {
+        let is_new = |variable: &str| told(variable).is_some() && !self.task.shares(variable);
+        if self.standing() == Standing::Alone {
+            return by_variables(is_new).or(IDENTITY.into_iter().any(is_new).then_some(&UNKNOWN));
+        }
+        let is_above_flux = self.launcher.style.is_some()
+            && told(FLUX_MARK).is_some()
+            && !self.process.shares(FLUX_MARK);
+        is_above_flux.then(|| by_variables(|mark| mark == FLUX_MARK).unwrap_or(&UNKNOWN))
+    }
 }
 
 impl Launch {
+    /// Launchers start each other, and leave their variables behind. The nearest counts.
     pub fn detect() -> Option<Self> {
-        let (of_open_mpi, of_hydra) = (Style::OpenMpi.size(), Style::Hydra.size());
-        let size_for = |style| if style == Style::Hydra { of_hydra } else { of_open_mpi };
-        let told = of_open_mpi.or(of_hydra).or(OTHER_SIZES.into_iter().find_map(number));
-        let mark = std::env::var(MARK).unwrap_or_default();
-        let marker = mark.split_once(':').filter(|(_, marked)| *marked == identity());
-        let marker = marker.and_then(|(process, _)| process.parse::<u32>().ok());
-        let marker = marker.filter(|&process| process != std::process::id());
-        let any_size = told.or(marker.map(|_| 1))?;
-
-        let (mut is_below_marker, mut launcher) = (false, None);
-        for (process, program) in ancestors() {
-            is_below_marker |= Some(process) == marker;
-            if let Some(style) = style_of(&program) {
-                launcher = Some((style, program));
-                break;
-            }
+        let (marker, by_variables) = (marker(), by_variables(|_| true));
+        if marker.is_none() && by_variables.is_none() {
+            return None;
         }
-        // Schedulers set PMI_SIZE as well.
-        let by_hydra = of_hydra.and(number("MPI_LOCALNRANKS")).map(|_| Style::Hydra);
-        let by_variables = of_open_mpi.map(|_| Style::OpenMpi).or(by_hydra);
-        let is_child_of_rank = is_below_marker || (marker.is_some() && launcher.is_none());
-        let (style, program) = launcher.filter(|(style, _)| size_for(*style).is_some()).unzip();
-        let style = style.or(by_variables);
-        let size = style.and_then(size_for).unwrap_or(any_size);
-        Some(Self { style, program, size, is_child_of_rank })
+        let (mut is_below_marker, mut task) = (false, Process(std::process::id()));
+        let above = ancestors().find_map(|process| {
+            is_below_marker |= Some(process) == marker;
+            Above::at(process, std::mem::replace(&mut task, process))
+        });
+        let is_child_of_rank = is_below_marker || (marker.is_some() && above.is_none());
+        let nearer = above.as_ref().and_then(Above::nearer);
+        let above = above.filter(|_| nearer.is_none());
+        let launcher =
+            above.as_ref().map(|it| it.launcher).or(nearer).or(by_variables).unwrap_or(&UNKNOWN);
+        let size = launcher.least_size();
+        let standing =
+            match above.as_ref().map_or_else(|| (launcher.standing)(None), Above::standing) {
+                _ if is_child_of_rank => Standing::Alone,
+                Standing::Rank if size.is_none() || number(launcher.size) == Some(1) => {
+                    Standing::InDoubt
+                }
+                standing => standing,
+            };
+        let is_stray = above.is_none() && standing != Standing::Rank;
+        let style = launcher.style.filter(|_| size.is_some() && !is_stray);
+        let program = above.filter(|_| style.is_some()).map(|it| it.program);
+        Some(Self { style, program, size: size.unwrap_or(1), is_child_of_rank, launcher, standing })
     }
 }

@@ -1,10 +1,10 @@
 //! The loaded backend.
 
 use crate::elf::Elf;
+use crate::rebind::{self, Handle, Image, open};
 use crate::search::Choice;
-use crate::{Error, Family, Problem, Quirks, Vendor, rebind, settings};
-use anympi_linkage::protocol::{COMPANION_MARK, REAL};
-use libloading::os::unix as dl;
+use crate::{Error, Family, Problem, Quirks, Vendor, preload, settings, tools};
+use anympi_linkage::protocol::{BACKEND_VARIABLE, COMPANION_MARK};
 use std::ffi::{CStr, CString, c_char, c_int, c_void};
 use std::path::{Path, PathBuf};
 use std::ptr::NonNull;
@@ -16,39 +16,68 @@ pub struct Library {
     /// What the library's `MPI_Get_library_version` says.
     pub version: String,
     pub quirks: Quirks,
-    handle: rebind::Handle,
+    handle: Handle,
 }
 
-/// Opens a library for good, or gives the dynamic loader's reason.
-fn open(path: &Path, flags: c_int) -> Result<rebind::Handle, String> {
-    // SAFETY: running the library's constructors is what the user has asked for.
-    let library = unsafe { dl::Library::open(Some(rebind::as_real(path)), flags | dl::RTLD_LAZY) };
-    let reason = |error: libloading::Error| {
-        std::error::Error::source(&error)
-            .map_or(error.to_string(), ToString::to_string)
-            .replace(REAL, "")
-    };
-    Ok(rebind::Handle::new(library.map_err(reason)?.into_raw()))
+/// Opens the backend with what it needs first.
+fn open_with_preloads(choice: &Choice, file: &Elf) -> Result<(Vec<Handle>, Handle), Error> {
+    let preloaded = preload::before(&choice.path, file)?;
+    let backend = open(&choice.path, libc::RTLD_LOCAL);
+    Ok((preloaded, backend.map_err(|reason| choice.unusable(Problem::Refused(reason)))?))
+}
+
+/// Gives the preloaded tools their backend as the process starts. A front does the rest, and gets the
+/// dynamic sections of all that is no part of the program.
+pub fn open_for_tools() -> Result<Vec<usize>, Error> {
+    let path = settings::value(BACKEND_VARIABLE).unwrap_or_default();
+    let path = std::path::absolute(&path).unwrap_or(path.into());
+    let choice = Choice { path, reason: "a preloaded tool is built for it".into() };
+    let (before, tools) = (rebind::loaded(), tools::set_aside());
+    let (_, backend) = open_with_preloads(&choice, &choice.inspect()?)?;
+    let mut opened = rebind::loaded();
+    opened.retain(|it| !before.contains(it));
+    // A part of the program that comes later must still get a front.
+    let is_new = |image: &Image| opened.contains(&image.dynamic);
+    let is_mpi = |image: &Image| is_new(image) && image.function(c"MPI_Init").is_some();
+    let libraries = Image::select(|image| Some(image).filter(is_mpi));
+    opened.extend(tools.iter().map(|tool| tool.dynamic));
+    let bound = libraries.iter().try_for_each(Image::drop_soname).and(tools::bind(tools, backend));
+    bound.map(|()| opened).map_err(|error| choice.unusable(Problem::Rebind(error)))
 }
 
 impl Library {
     /// Loads the backend so that it never sees the front's symbols.
     pub fn load(choice: &Choice) -> Result<Self, Error> {
-        let soname = choice.inspect()?.soname().unwrap_or_default().to_owned();
-        for path in settings::paths("ANYMPI_PRELOAD") {
-            rebind::on_backends_behalf(|| open(&path, dl::RTLD_GLOBAL))
-                .map_err(|reason| Error::Preload { path, reason })?;
-        }
+        let file = choice.inspect()?;
+        let soname = file.soname().unwrap_or_default().to_owned();
         // A later part of the program that asks for this soname gets the first library that has it.
-        let companion = rebind::Image::own().path().with_file_name(&soname);
+        let companion = Image::own().path().with_file_name(&soname);
         if Elf::open(&companion).is_ok_and(|file| file.has_export(COMPANION_MARK)) {
-            open(&companion, dl::RTLD_LOCAL).map_err(|it| choice.unusable(Problem::Refused(it)))?;
+            open(&companion, libc::RTLD_LOCAL)
+                .map_err(|it| choice.unusable(Problem::Refused(it)))?;
         }
-        let opened = rebind::isolate(soname, || {
-            open(&choice.path, dl::RTLD_LOCAL).map_err(Problem::Refused)
-        });
-        let identified = opened.and_then(|handle| Self::identify(&choice.path, handle));
-        identified.map_err(|problem| choice.unusable(problem))
+        let (before, of_tools) = (rebind::loaded(), rebind::backends_libraries());
+        let (preloaded, backend) = open_with_preloads(choice, &file)?;
+        drop(file);
+        if !of_tools.is_empty() && !of_tools.contains(&backend.dynamic()) {
+            return Err(choice.unusable(Problem::NotOfTools));
+        }
+        let unbound = |error| choice.unusable(Problem::Rebind(error));
+        rebind::isolate(backend, soname, &preloaded, before).map_err(unbound)?;
+        let library = Self::identify(&choice.path, backend).map_err(|it| choice.unusable(it))?;
+
+        let (before, mut all_tools) = (rebind::loaded(), tools::set_aside());
+        for tool in preload::tools(library.family)? {
+            let mut parts = rebind::new_libraries(tool, &before);
+            parts.iter().for_each(|part| rebind::note_as_backends(part.dynamic));
+            // A tool may have brought another copy of its MPI along, which is never called.
+            parts.retain(|part| Family::of_real_mpi(|name| part.tables().exports(name)).is_none());
+            parts.retain(|part| all_tools.iter().all(|known| known.dynamic != part.dynamic));
+            tools::mend_lookups(tool, &parts, backend).map_err(unbound)?;
+            all_tools.extend(parts);
+        }
+        tools::bind(all_tools, backend).map_err(unbound)?;
+        Ok(library)
     }
 
     /// A function of a backend whose constructors are running, and call it by name.
@@ -56,7 +85,7 @@ impl Library {
         open(&choice.path, libc::RTLD_NOLOAD).ok()?.symbol(name)
     }
 
-    fn identify(path: &Path, handle: rebind::Handle) -> Result<Self, Problem> {
+    fn identify(path: &Path, handle: Handle) -> Result<Self, Problem> {
         let has = |name: &str| CString::new(name).is_ok_and(|name| handle.symbol(&name).is_some());
         if Family::of_front(has).is_some() {
             return Err(Problem::OwnFront);
@@ -81,6 +110,10 @@ impl Library {
 
     pub fn symbol(&self, name: &CStr) -> Option<NonNull<c_void>> {
         self.handle.symbol(name)
+    }
+
+    pub fn has_pmix(&self) -> bool {
+        self.symbol(c"PMIx_Init").is_some()
     }
 
     /// The vendor's own version number, such as `4.1.4`.
@@ -111,7 +144,7 @@ pub fn release_in(version: &str) -> [u32; 2] {
     [parts.next().unwrap_or(0), parts.next().unwrap_or(0)]
 }
 
-fn abi_version(handle: rebind::Handle) -> Option<c_int> {
+fn abi_version(handle: Handle) -> Option<c_int> {
     type Query = unsafe extern "C" fn(*mut c_int, *mut c_int) -> c_int;
     let (mut major, mut minor) = (-1, -1);
     // SAFETY: the standard fixes this signature, and allows the call before init.
@@ -122,7 +155,7 @@ fn abi_version(handle: rebind::Handle) -> Option<c_int> {
     (code == 0).then_some(major)
 }
 
-fn library_version(handle: rebind::Handle) -> Option<String> {
+fn library_version(handle: Handle) -> Option<String> {
     type Query = unsafe extern "C" fn(*mut c_char, *mut c_int) -> c_int;
     let (mut text, mut length) = ([0u8; 8192 + 1], 0);
     // SAFETY: as in `abi_version`; no ABI allows a longer string.

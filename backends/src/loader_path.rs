@@ -21,7 +21,7 @@ pub fn loader_folders() -> Vec<PathBuf> {
     let system =
         folders.split_off(folders.len() - folders.iter().rev().take_while(is_system).count());
     let cache = std::fs::read("/etc/ld.so.cache").unwrap_or_default();
-    let is_mpi = |path: &&Path| BACKEND_FILES.iter().any(|name| path.ends_with(name));
+    let is_mpi = |path: &&Path| BACKEND_FILES.iter().any(|name| is_named(path, name));
     let cached = cached_files(&cache).filter(is_mpi).filter_map(Path::parent);
     for folder in cached.chain(system.iter().map(PathBuf::as_path)) {
         if !folders.iter().any(|known| known == folder) {
@@ -29,6 +29,25 @@ pub fn loader_folders() -> Vec<PathBuf> {
         }
     }
     folders
+}
+
+/// A `*` in the name stands for any text.
+fn is_named(path: &Path, name: &str) -> bool {
+    let own = anympi_linkage::names::file_name(path.as_os_str().as_bytes());
+    name.split_once('*').map_or(own == name.as_bytes(), |(start, end)| {
+        own.strip_prefix(start.as_bytes()).is_some_and(|rest| rest.ends_with(end.as_bytes()))
+    })
+}
+
+/// The paths that a name may stand for in a folder, which is read only for a `*`.
+pub(crate) fn expand(folder: &Path, name: &str) -> Vec<PathBuf> {
+    if !name.contains('*') {
+        return vec![folder.join(name)];
+    }
+    let files = folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path());
+    let mut named = Vec::from_iter(files.filter(|path| is_named(path, name)));
+    named.sort();
+    named
 }
 
 /// Of the files with one name, the loader takes the first. Before glibc 2.32, a table in an older

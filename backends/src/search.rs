@@ -2,9 +2,9 @@
 
 use crate::elf::Elf;
 use crate::launcher::{self, Launch, Style};
-use crate::loader_path::loader_folders;
+use crate::loader_path::{expand, loader_folders};
 use crate::settings::{self, Log};
-use crate::{Error, Family, Problem, Vendor, arch, rebind};
+use crate::{Error, Family, Problem, Vendor, arch, cray, rebind};
 use anympi_linkage::names::BACKEND_FILES;
 use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
@@ -92,6 +92,13 @@ impl Search {
                 return Ok(choice);
             }
         }
+        // No launcher or folder on PATH leads to Cray MPICH.
+        if let Some(prefix) = cray::module_prefix() {
+            let reason = "CRAY_MPICH_DIR says that its module is loaded";
+            if let Some(choice) = self.among(&library_folders(&prefix), style, reason) {
+                return Ok(choice);
+            }
+        }
         // A Python environment's own MPI comes first, as it would if the environment were active.
         if home.join("pyvenv.cfg").exists() {
             let reason = "it is in anympi's Python environment";
@@ -168,8 +175,9 @@ impl Search {
 
 /// The files in `folders` that are named as MPI libraries are.
 pub fn candidates(folders: &[PathBuf]) -> impl Iterator<Item = PathBuf> {
-    let named =
-        folders.iter().flat_map(|folder| BACKEND_FILES.iter().map(|name| folder.join(name)));
+    let named = folders
+        .iter()
+        .flat_map(|folder| BACKEND_FILES.iter().flat_map(|name| expand(folder, name)));
     let present = named.filter(|path| path.exists()).map(through_linker_script);
     present.map(|path| std::path::absolute(&path).unwrap_or(path))
 }

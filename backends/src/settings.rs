@@ -8,6 +8,8 @@ use std::path::PathBuf;
 
 /// A rank leaves its process id and its place in the job here, for its children.
 pub(crate) const MARK: &str = "ANYMPI_PARENT_RANK";
+/// Lists the variables of a launcher's that anympi has made up, for programs that read them.
+pub(crate) const RANK_ALIASES: &str = "ANYMPI_RANK_ALIASES";
 
 /// A variable's value without the spaces around it. An empty one counts as unset.
 pub fn value(variable: &str) -> Option<OsString> {
@@ -22,6 +24,15 @@ pub fn words(variable: &str) -> Vec<String> {
     text.split([',', ' ', ':']).filter(|word| !word.is_empty()).map(String::from).collect()
 }
 
+/// Whether a switch is on. One that is not set is off.
+pub fn is_on(variable: &'static str) -> Result<bool, Error> {
+    match words(variable).join(" ").as_str() {
+        "1" | "yes" | "true" | "on" => Ok(true),
+        "" | "0" | "no" | "false" | "off" => Ok(false),
+        other => Err(Error::Setting { variable, value: other.into(), expected: "1 or 0" }),
+    }
+}
+
 /// The entries of a variable that lists paths as `PATH` does.
 pub fn paths(variable: &str) -> Vec<PathBuf> {
     let list = value(variable).unwrap_or_default();
@@ -30,7 +41,9 @@ pub fn paths(variable: &str) -> Vec<PathBuf> {
 
 /// All that are set, with their values.
 pub fn all() -> impl Iterator<Item = (OsString, OsString)> {
-    let is_setting = |name: &OsStr| name.as_bytes().starts_with(b"ANYMPI_") && name != MARK;
+    let is_setting = |name: &OsStr| {
+        name.as_bytes().starts_with(b"ANYMPI_") && name != MARK && name != RANK_ALIASES
+    };
     std::env::vars_os().filter(move |(name, _)| is_setting(name))
 }
 

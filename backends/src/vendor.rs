@@ -1,5 +1,7 @@
 //! How vendors are told apart: by what a library says, never by its name.
 
+use crate::settings::is_on;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Vendor {
     Mpich,
@@ -32,8 +34,34 @@ impl Vendor {
             "openmpi" | "ompi" => Some(Self::Openmpi),
             "intel" | "intelmpi" | "impi" => Some(Self::Intel),
             "mvapich" | "mvapich2" => Some(Self::Mvapich),
+            "cray" | "craympich" => Some(Self::Cray),
             _ => None,
         }
+    }
+
+    /// The values of `srun --mpi` with which its library can start, the best first.
+    pub fn slurm_protocols(self, has_pmix: bool) -> &'static [&'static str] {
+        match self {
+            Self::Cray => &["cray_shasta", "pmi2"],
+            Self::Openmpi => &["pmix"],
+            _ if has_pmix => &["pmix", "pmi2"],
+            _ => &["pmi2"],
+        }
+    }
+
+    /// The variable with which a user turns its GPU support on.
+    pub fn gpu_switch(self) -> Option<&'static str> {
+        match self {
+            Self::Cray => Some("MPICH_GPU_SUPPORT_ENABLED"),
+            Self::Intel => Some("I_MPI_OFFLOAD"),
+            Self::Mvapich => Some("MVP_ENABLE_GPU"),
+            _ => None,
+        }
+    }
+
+    pub fn is_asked_for_gpus(self) -> bool {
+        // Some take a level.
+        self.gpu_switch().is_some_and(|it| is_on(it).unwrap_or(true))
     }
 
     pub fn title(self) -> &'static str {

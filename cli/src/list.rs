@@ -3,7 +3,7 @@
 use crate::probe::{self, Identity};
 use anyhow::Result;
 use anympi_backends::elf::Elf;
-use anympi_backends::{Problem, search, settings};
+use anympi_backends::{Problem, cray, search, settings};
 use serde::Serialize;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
@@ -76,7 +76,8 @@ fn prefixes() -> Result<Vec<PathBuf>> {
     let on_path = launchers.filter_map(|launcher| Some(launcher?.ancestors().nth(2)?.into()));
     let active =
         ["VIRTUAL_ENV", "CONDA_PREFIX", "I_MPI_ROOT"].into_iter().filter_map(settings::value);
-    Ok(on_path.chain(active.map(PathBuf::from)).chain([crate::tree::prefix()?]).collect())
+    let active = active.map(PathBuf::from).chain(cray::module_prefix());
+    Ok(on_path.chain(active).chain([crate::tree::prefix()?]).collect())
 }
 
 pub fn list(report: &crate::options::Report) -> Result<()> {

@@ -45,6 +45,8 @@ impl std::fmt::Display for Identity {
 pub fn ask(library: &Path) -> Result<Answer> {
     let mut child = Command::new(std::env::current_exe()?);
     child.arg("probe").env("ANYMPI_BACKEND", library).env_remove("ANYMPI_LOG");
+    // A site's preloaded profiler would bring its own MPI along.
+    child.env_remove("LD_PRELOAD");
     let output = crate::child::output_within(10, &mut child)?;
     // The library may print too.
     let json = output.lines().rfind(|line| line.starts_with("{\"identity\""));

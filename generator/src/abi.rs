@@ -36,6 +36,9 @@ pub struct Abi {
     pub recent_datatypes: Vec<String>,
     #[serde(default)]
     pub vendor_datatypes: Vec<String>,
+    /// The constants that older releases lack, by a function that came with them.
+    #[serde(default)]
+    pub gained: IndexMap<String, Vec<String>>,
     /// By kind of handle, where predefined handles are the addresses of objects.
     #[serde(default)]
     pub object_bytes: IndexMap<String, usize>,
@@ -204,6 +207,10 @@ impl Abi {
             if !self.object_bytes.contains_key(kind) {
                 return Err((kind.into(), "is missing from [object_bytes]".into()));
             }
+        }
+        let is_constant = |name: &&String| self.constants.values().any(|it| it.contains_key(*name));
+        if let Some(name) = self.gained.values().flatten().find(|name| !is_constant(name)) {
+            return Err((name.clone(), "is in [gained], but is no constant".into()));
         }
         let is_datatype = |name: &&String| self.handles["datatype"].contains_key(*name);
         match self.recent_datatypes.iter().find(|name| !is_datatype(name)) {

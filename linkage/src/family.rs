@@ -13,10 +13,12 @@ pub enum Family {
 impl Family {
     pub const ALL: [Self; 3] = [Self::Standard, Self::Mpich, Self::Openmpi];
 
-    /// The vendors' classic libraries have `MPI_Abi_get_version` too, so it is asked last.
+    /// The vendors' classic libraries have `MPI_Abi_get_version` too, so it is asked last. Open MPI 6 has
+    /// its handles in `libopen_mpi`, which its `libmpi_abi` links as well.
     pub fn by_exports(exports: impl Fn(&str) -> bool) -> Option<Self> {
         let marks = [
             ("ompi_mpi_comm_world", Self::Openmpi),
+            ("OMPI_C_MPI_COMM_DUP_FN", Self::Openmpi),
             ("MPIR_Dup_fn", Self::Mpich),
             ("MPI_Abi_get_version", Self::Standard),
         ];

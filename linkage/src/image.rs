@@ -15,6 +15,7 @@ pub mod tag {
     pub const RELA: u64 = 7;
     pub const RELASZ: u64 = 8;
     pub const STRSZ: u64 = 10;
+    pub const SONAME: u64 = 14;
     pub const JMPREL: u64 = 23;
     pub const BIND_NOW: u64 = 24;
     pub const FLAGS: u64 = 30;
@@ -141,10 +142,20 @@ impl<'a> Image<'a> {
         unsafe { from_raw_parts(start, bytes / size_of::<T>()) }
     }
 
-    pub fn needed(&self) -> impl Iterator<Item = &'a [u8]> + use<'a> {
+    pub fn needed_entries(&self) -> impl Iterator<Item = (&'a DynamicEntry, &'a [u8])> + use<'a> {
         let strings = self.table::<u8>(tag::STRTAB, tag::STRSZ);
-        let names = self.entries(tag::NEEDED).filter_map(move |entry| strings.get(entry.value..));
-        names.filter_map(|text| text.split(|&byte| byte == 0).next())
+        self.entries(tag::NEEDED).filter_map(move |entry| {
+            Some((entry, strings.get(entry.value..)?.split(|&byte| byte == 0).next()?))
+        })
+    }
+
+    pub fn needed(&self) -> impl Iterator<Item = &'a [u8]> + use<'a> {
+        self.needed_entries().map(|(_, name)| name)
+    }
+
+    /// Whether it is a tool to which the auditor has given a dependency from outside its own strings.
+    pub fn is_set_aside(&self) -> bool {
+        self.entries(tag::NEEDED).any(|entry| Some(entry.value) > self.value(tag::STRSZ))
     }
 
     /// The function takes an index that one of the image's tables holds.
@@ -193,6 +204,20 @@ impl<'a> Image<'a> {
         let referred = || self.references().map(|(it, _)| it.symbol as usize + 1).max();
         let count = unhashed.or(self.symbol_count()).or_else(referred).unwrap_or(0);
         (1..count).map(self.symbol_by_index()).filter(|symbol| !symbol.is_defined())
+    }
+
+    pub fn definitions(&self) -> impl Iterator<Item = Symbol<'a>> + use<'a> {
+        let hashed = || {
+            let GnuHash { first, buckets, chains } = self.gnu_hash()?;
+            let last_chain =
+                buckets.iter().max().filter(|&&start| start != 0).map(|&it| it as usize)?;
+            // SAFETY: as in `export`.
+            (last_chain..)
+                .find(|index| unsafe { *chains.add(index - first) } & 1 != 0)
+                .map(|it| it + 1)
+        };
+        let count = self.symbol_count().or_else(hashed).unwrap_or(0);
+        (1..count).map(self.symbol_by_index()).filter(Symbol::is_defined)
     }
 
     pub fn export(&self, name: &[u8]) -> Option<Symbol<'a>> {

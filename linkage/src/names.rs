@@ -110,6 +110,17 @@ pub fn is_of_mpi(symbol: &[u8]) -> bool {
         || EXTENSION_SYMBOLS.start(symbol)
 }
 
+/// Such as `MPI_Send`, but not Fortran's `MPI_SEND` or a constant. Only the start of the name is read.
+pub fn is_c_function(symbol: &[u8]) -> bool {
+    let rest = symbol.strip_prefix(b"P").unwrap_or(symbol).strip_prefix(b"MPI_");
+    matches!(rest, Some([b'A'..=b'Z', b'a'..=b'z', ..] | [b'T', b'_', b'a'..=b'z', ..]))
+}
+
+/// A procedure of MPI's under the name that most Fortran compilers give it.
+pub fn is_fortran_procedure(name: &[u8]) -> bool {
+    Words(&["mpi_", "pmpi_"]).start(name) && name.ends_with(b"_")
+}
+
 /// The ABI that a library is linked to, if it also calls MPI.
 pub fn abi_called_by(image: &Image) -> Option<Family> {
     let linked = image.needed().find_map(part)?.family;

@@ -1,5 +1,7 @@
 //! What the command, the auditor and the fronts tell each other.
 
+use core::ffi::CStr;
+
 /// Exported by the libraries that lend their sonames to a front.
 pub const COMPANION_MARK: &str = "anympi_companion";
 
@@ -9,6 +11,10 @@ pub const AUDITOR: &str = "auditor/$PLATFORM/libanympi_auditor.so";
 pub const FORWARDER: &str = "libanympi_forwarder.so";
 /// Below `lib/anympi`: a library with nothing in it.
 pub const PLACEHOLDER: &str = "auditor/libanympi_placeholder.so";
+/// Below `lib/anympi`: what a preloaded tool gets in place of its MPI.
+pub const TOOL_HOST: &str = "auditor/libanympi_tool_host.so";
+/// Its function that lists the libraries which it has loaded.
+pub const OPENED_FOR_TOOLS: &CStr = c"anympi_opened_for_tools";
 
 /// An absolute path with this in front asks the auditor for the real library. The caller's address
 /// cannot tell, since sanitizers wrap `dlopen`.

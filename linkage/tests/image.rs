@@ -30,6 +30,8 @@ fn compare(path: &std::path::Path) {
     let ours: BTreeSet<_> = image.imports().map(|it| it.name().to_bytes().to_vec()).collect();
     assert_eq!(ours, names(&imports), "{}", path.display());
     assert!(ours.len() > 1 && ours.iter().all(|name| image.export(name).is_none()));
+    let defined = image.definitions().map(|it| it.name().to_bytes().to_vec());
+    assert_eq!(BTreeSet::from_iter(defined.filter(|it| !it.is_empty())), names(&exports));
     for name in names(&exports) {
         assert_eq!(image.export(&name).unwrap().name().to_bytes(), name);
         assert!(image.export(&[&name[..], b"?"].concat()).is_none());

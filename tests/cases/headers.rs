@@ -1,5 +1,6 @@
 //! The spec against every backend's real header.
 
+use anympi_backends::elf::Elf;
 use anympi_generator::abi::{Abi, Value};
 use anympi_generator::{Spec, emit};
 use anympi_tests::{Backend, Job};
@@ -131,6 +132,25 @@ fn conditions(spec: &Spec, abi: &Abi) -> Vec<(String, String)> {
             .map(|name| (name.into(), format!("sizeof({name}) == 8"))),
     );
     all
+}
+
+#[test]
+fn a_constant_is_used_from_the_release_that_has_it() {
+    crate::on_each_backend(|backend| {
+        let described = match backend.fact("family") {
+            "mpich" => &anympi_abi::MPICH,
+            "openmpi" => &anympi_abi::OPENMPI,
+            _ => return,
+        };
+        let (words, library) =
+            (words_of_header(backend), Elf::open(&backend.path("library")).unwrap());
+        let release =
+            described.of_release(|function| library.has_export(function.to_str().unwrap()));
+        for pair in anympi_abi::ConstantKind::ALL.iter().flat_map(|&kind| release.constants(kind).0)
+        {
+            assert_eq!(pair.encoded.is_some(), words.contains(pair.name), "{}", pair.name);
+        }
+    });
 }
 
 #[test]

@@ -179,16 +179,21 @@ fn an_installation_can_be_moved_to_a_path_with_a_space() {
 
 #[test]
 #[cfg_attr(feature = "pypi-only", ignore = "needs Debian's packages")]
-fn cray_mpich_is_known_by_what_it_says_and_gets_its_transport_first() {
-    let mpich = backend("mpich4");
-    let transport = crate::bad_input::mock("TRANSPORT", &[]);
-    let options = ["-Wl,-soname,libmpi_cray.so.12,--no-as-needed", mpich.fact("library")];
-    let cray = crate::bad_input::mock("CRAY", &options);
-    let hello =
-        || mpich.launcher().arg(program("standard", "hello.c")).env("ANYMPI_BACKEND", &cray);
-    hello().is_refused(&["mock_gpu_transport"]);
-    hello().env("ANYMPI_PRELOAD", &transport).passes_on(mpich);
-    let said =
-        anympi_tests::anympi("inspect").arg(&cray).env("ANYMPI_PRELOAD", transport).succeeds();
-    assert!(said.output.contains("Cray MPICH 8.1.25; ABI: mpich"), "{said}");
+fn plugins_are_redirected_when_ucx_has_taken_over_dlopen() {
+    let openmpi = backend("openmpi4");
+    for builder in ["standard", "mpich4", "openmpi4"] {
+        let hooked = program(builder, "loader_hook.c");
+        for (moment, io) in [("before", "romio321"), ("after", "romio321"), ("after", "ompio")] {
+            openmpi.run("", &hooked).arg(moment).env("OMPI_MCA_io", io).passes_on(openmpi);
+        }
+    }
+    let hooked = program("standard", "loader_hook.c");
+    for moment in ["before", "loaded", "after", "dlsym"] {
+        openmpi
+            .launcher()
+            .arg(&hooked)
+            .arg(moment)
+            .env("OMPI_MCA_io", "romio321")
+            .passes_on(openmpi);
+    }
 }

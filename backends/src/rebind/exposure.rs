@@ -4,6 +4,7 @@
 use super::Handle;
 use super::image::Image;
 use crate::{arch, settings};
+use anympi_linkage::protocol::OPENED_FOR_TOOLS;
 use std::collections::BTreeSet;
 use std::ffi::OsString;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -38,12 +39,19 @@ fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-pub(super) fn note_as_backends(dynamic: usize) {
+pub(crate) fn note_as_backends(dynamic: usize) {
     locked(&OF_BACKEND).insert(dynamic);
 }
 
+/// With those that the host of preloaded tools has loaded before any front.
 pub(crate) fn backends_libraries() -> BTreeSet<usize> {
-    locked(&OF_BACKEND).clone()
+    let mut all = locked(&OF_BACKEND).clone();
+    for function in Image::select(|image| image.function(OPENED_FOR_TOOLS)) {
+        // SAFETY: that is the host's function, and the host is never closed.
+        let opened: extern "C" fn(usize) -> usize = unsafe { std::mem::transmute(function) };
+        all.extend((0..).map(|index| opened(index)).take_while(|&dynamic| dynamic != 0));
+    }
+    all
 }
 
 pub(super) fn is_backend_global() -> bool {

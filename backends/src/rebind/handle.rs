@@ -40,7 +40,7 @@ impl Handle {
         Self(raw as usize)
     }
 
-    fn raw(self) -> *mut c_void {
+    pub(crate) fn raw(self) -> *mut c_void {
         self.0 as *mut c_void
     }
 
@@ -78,7 +78,7 @@ impl Handle {
     }
 
     /// The address of the dynamic section, which tells one loaded library from another.
-    pub(super) fn dynamic(self) -> usize {
+    pub(crate) fn dynamic(self) -> usize {
         let mut map: *mut LinkMap = null_mut();
         // SAFETY: the handle is open, and this request stores a pointer to its link map.
         unsafe {

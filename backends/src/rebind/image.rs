@@ -22,8 +22,20 @@ pub(crate) struct Image {
 /// A place in which a library keeps the address of a symbol.
 pub(crate) struct Reference {
     pub name: CString,
-    slot: usize,
+    pub slot: usize,
     addend: isize,
+}
+
+impl Reference {
+    /// Only while its library is loaded.
+    pub fn target(&self) -> usize {
+        word_at(self.slot)
+    }
+}
+
+fn word_at(slot: usize) -> usize {
+    // SAFETY: each slot is an aligned word of a loaded library.
+    unsafe { AtomicUsize::from_ptr(slot as *mut usize) }.load(Ordering::Relaxed)
 }
 
 impl Image {
@@ -49,9 +61,17 @@ impl Image {
 
     /// `dladdr` would also search all of the library's symbols.
     pub fn containing(address: usize) -> Option<Self> {
-        let holds =
-            |image: &Self| image.spans(libc::PT_LOAD).any(|segment| segment.contains(&address));
-        Self::select(|image| Some(image).filter(holds)).pop()
+        Self::select(|image| image.holds(address).then_some(image)).pop()
+    }
+
+    pub fn holds(&self, address: usize) -> bool {
+        self.spans(libc::PT_LOAD).any(|segment| segment.contains(&address))
+    }
+
+    /// The address of a function that it defines.
+    pub fn function(&self, name: &CStr) -> Option<usize> {
+        let symbol = self.tables().export(name.to_bytes()).filter(|it| it.is_function())?;
+        Some(self.base + symbol.entry.st_value as usize)
     }
 
     /// The front, or the program that this code is part of.
@@ -76,7 +96,7 @@ impl Image {
         Path::new(OsStr::from_bytes(self.file().to_bytes()))
     }
 
-    fn spans(&self, kind: u32) -> impl Iterator<Item = Range<usize>> {
+    pub fn spans(&self, kind: u32) -> impl Iterator<Item = Range<usize>> {
         // SAFETY: the program headers are part of the loaded library.
         let segments = unsafe { &*self.segments }.iter().filter(move |it| it.p_type == kind);
         let address = |offset: u64| self.base + offset as usize;
@@ -120,6 +140,26 @@ impl Image {
         let change =
             |it: &Reference| Some((it.slot, target(&it.name)?.wrapping_add_signed(it.addend)));
         self.store(&references.iter().filter_map(change).collect::<Vec<_>>())
+    }
+
+    /// Replaces each word of its variables for which `change` gives another.
+    pub fn replace_in_data(&self, change: impl Fn(usize) -> Option<usize>) -> std::io::Result<()> {
+        // SAFETY: as in `spans`.
+        let segments = unsafe { &*self.segments }.iter().filter(|it| it.p_type == libc::PT_LOAD);
+        let writable =
+            segments.zip(self.spans(libc::PT_LOAD)).filter(|it| it.0.p_flags & libc::PF_W != 0);
+        const WORD: usize = size_of::<usize>();
+        let slots = writable.flat_map(|(_, it)| {
+            (it.start.next_multiple_of(WORD)..it.end / WORD * WORD).step_by(WORD)
+        });
+        self.store(&Vec::from_iter(slots.filter_map(|slot| Some((slot, change(word_at(slot))?)))))
+    }
+
+    /// Keeps the loader from giving it to whoever asks for its soname.
+    pub fn drop_soname(&self) -> std::io::Result<()> {
+        let entries = self.tables().entries(anympi_linkage::image::tag::SONAME);
+        // Without its first letter it is no library's name.
+        self.store(&Vec::from_iter(entries.map(|it| ((&raw const it.value).addr(), it.value + 1))))
     }
 
     fn store(&self, changes: &[(usize, usize)]) -> std::io::Result<()> {

@@ -10,8 +10,9 @@ mod image;
 mod isolation;
 mod plugins;
 
-pub(crate) use exposure::backends_libraries;
+pub(crate) use exposure::{backends_libraries, note_as_backends};
 pub use handle::{Handle, program_search_path, symbol_at};
 pub(crate) use image::Image;
 pub use image::page_size;
-pub(crate) use isolation::{as_real, isolate, on_backends_behalf};
+pub use isolation::watch_loader;
+pub(crate) use isolation::{isolate, loaded, new_libraries, open};

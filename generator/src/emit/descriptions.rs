@@ -31,6 +31,7 @@ fn types(standard: &Abi) -> TokenStream {
         constant_types!(#(#constants),* ; #(#flags),*);
         #[derive(Clone, Copy, Debug, PartialEq, Eq)]
         pub enum SentinelKind { #(#sentinels),* }
+        #[derive(Clone, Copy)]
         pub struct Limits { #(pub #limits: usize),* }
     }
 }
@@ -57,8 +58,11 @@ fn constants(standard: &Abi) -> TokenStream {
     items
 }
 
+fn symbol(name: &str) -> Literal {
+    Literal::c_string(&std::ffi::CString::new(name).expect("one word"))
+}
+
 fn source(value: &Value) -> TokenStream {
-    let symbol = |name: &str| Literal::c_string(&std::ffi::CString::new(name).expect("one word"));
     match value {
         Value::Number(number) => {
             let number = Literal::u64_unsuffixed(*number as u64);
@@ -123,6 +127,10 @@ fn description(standard: &Abi, abi: &Abi) -> TokenStream {
     let constants =
         [pairs(&standard.constants, &abi.constants), pairs(&standard.flags, &abi.flags)];
     let constants = constants.concat();
+    let gained = abi.gained.iter().map(|(function, names)| {
+        let function = symbol(function);
+        quote!((#function, &[#(#names),*]))
+    });
     quote! {
         pub const #name: Description = Description {
             title: #title,
@@ -145,6 +153,7 @@ fn description(standard: &Abi, abi: &Abi) -> TokenStream {
             handles: #handles,
             sentinels: #sentinels,
             constants: &[#(#constants),*],
+            gained: &[#(#gained),*],
         };
     }
 }

@@ -8,11 +8,13 @@ use anympi_backends::Library;
 use std::ffi::{CStr, c_int};
 use std::marker::PhantomData;
 use std::mem::transmute;
+use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 pub struct Backend<A>(PhantomData<fn(A)>);
 
 static CODEC: Settled<&dyn DynCodec> = Settled::new(&Canonical);
+static RELEASE: OnceLock<Description> = OnceLock::new();
 /// The standard leaves the private part of a status open, so a library with its ABI is probed.
 static STATUS_IS_OPAQUE: AtomicBool = AtomicBool::new(false);
 
@@ -26,6 +28,7 @@ impl<A: Abi> Backend<A> {
     pub(crate) unsafe fn connect(library: &Library) {
         let locate = |symbol: &CStr| library.symbol(symbol).map(|address| address.addr().get());
         PREDEFINED.fill(A::DESCRIPTION, locate);
+        RELEASE.get_or_init(|| A::DESCRIPTION.of_release(|function| locate(function).is_some()));
         CODEC.set(&Self(PhantomData));
     }
 }
@@ -33,6 +36,10 @@ impl<A: Abi> Backend<A> {
 impl<A: Abi> Codec for Backend<A> {
     type Abi = A;
     const IS_BACKEND: bool = true;
+
+    fn description() -> &'static Description {
+        RELEASE.get().unwrap_or(A::DESCRIPTION)
+    }
 
     #[inline(always)]
     fn entry(function: Function) -> Entry {

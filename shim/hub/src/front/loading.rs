@@ -12,7 +12,7 @@ use crate::objects::{datatypes, integers};
 use crate::prelude::*;
 use anympi_backends::search::{self, Choice};
 use anympi_backends::settings::{self, Log};
-use anympi_backends::{Family, Library, neighbours};
+use anympi_backends::{Family, Library, neighbours, tools};
 use std::cell::RefCell;
 use std::sync::Once;
 
@@ -80,7 +80,7 @@ fn resolve(function: Function, unusable: &[&str]) -> Option<Entry> {
             .or_else(|| find(&CString::new(function.name().replacen("MPI_", "MPIX_", 1)).ok()?)),
         _ => find(name),
     };
-    address.map(|address| Entry(address.as_ptr().cast()))
+    address.map(|address| Entry(tools::gated(name, address.addr().get()) as *const ()))
 }
 
 fn connect<A: Abi>(front: &Front) {
@@ -107,8 +107,13 @@ fn connect<A: Abi>(front: &Front) {
     }
 }
 
-/// A stub that carries the call to the hub, or for a hot function straight to the backend.
+/// What an export jumps to.
 pub fn translating<C: Codec>(function: Function) -> Entry {
+    Entry(tools::announcing(|| function.facts().name, stub::<C>(function).0.addr()) as *const ())
+}
+
+/// It carries the call to the hub, or for a hot function straight to the backend.
+fn stub<C: Codec>(function: Function) -> Entry {
     let fused: &[[Entry; COUNT]; 2] = match library().family {
         Family::Mpich => &const { hot_stubs::<C, Backend<Mpich>>() },
         Family::Openmpi => &const { hot_stubs::<C, Backend<OpenMpi>>() },
