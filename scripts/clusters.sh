@@ -75,6 +75,8 @@ cat >slurm.conf <<END
 ClusterName=anympi
 SlurmctldHost=$(hostname -s)(10.77.0.1)
 SlurmUser=root
+# MPICH names its shared memory after the job, and would take up what an earlier run has left.
+FirstJobId=$((1 + RANDOM * 1000))
 AuthInfo=socket=$work/munge
 StateSaveLocation=$work/state
 SlurmdSpoolDir=$work/spool

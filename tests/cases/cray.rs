@@ -32,7 +32,7 @@ pub fn disguised(name: &str, soname: &str, hidden: &[&str]) -> PathBuf {
     copy
 }
 
-/// Options for a mock that stands in front of such a copy.
+/// Options for a mock that stands in front of a real library, or of such a copy.
 pub fn linking(copy: &Path) -> [String; 2] {
     [
         format!("-Wl,--no-as-needed,-rpath,{}", copy.parent().unwrap().display()),

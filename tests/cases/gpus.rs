@@ -14,6 +14,10 @@ fn a_backend_without_gpus_says_so_in_every_way() {
         .concat();
     on_each_backend(|backend| {
         let said = backend.run("", program("standard", "gpu_queries.c")).passes_on(backend);
+        if backend.name == "openmpi40" {
+            // conda-forge builds it for CUDA.
+            return assert!(said.ends_with("session mpi,system,cuda,cuda:device\n"), "{said}");
+        }
         assert_eq!(said, format!("cuda 0 rocm 0\nhip 0 ze 0\nby number 0 0 0 0\n{kinds}"));
     });
     for (builder, backend) in [("mpich5", backend("openmpi4")), ("openmpi5", backend("mpich4"))] {

@@ -12,6 +12,10 @@ fn families() -> [&'static Backend; 2] {
     ["mpich5", "openmpi4"].map(backend)
 }
 
+fn mock_over(kind: &str, real: &Backend) -> std::path::PathBuf {
+    mock(kind, &crate::cray::linking(&real.path("library")).each_ref().map(String::as_str))
+}
+
 /// `job` runs `script`, in which `$APP` is a program on `backend`.
 fn with_app(job: Job, script: &str, backend: &Backend) -> Job {
     let job = job.args(["bash", "-c", script]).env("APP", program("standard", "hello.c"));
@@ -86,7 +90,7 @@ fn a_launcher_of_another_name_keeps_its_job_inside_a_batch_script() {
 #[test]
 fn mpich_on_slurm_s_own_pmi_library_runs_under_pmix() {
     let mpich = backend("mpich4");
-    let library = mock("SLURM_PMI", &["-Wl,--no-as-needed", mpich.fact("library")]);
+    let library = mock_over("SLURM_PMI", mpich);
     let task = daemon("slurmstepd", "slurmstepd: [7.0]", "$APP");
     let script =
         format!("export {STEP} PMIX_RANK=$PMI_RANK HYDRAS_FD=$PMI_FD; unset PMI_FD; {task}");
@@ -159,7 +163,7 @@ fn a_task_farm_may_be_asked_for() {
 #[test]
 fn an_mpich_that_ignores_its_own_launcher_gets_advice_that_works() {
     let (mpich, hello) = (backend("mpich4"), program("mpich4", "hello.c"));
-    let library = mock("PMIX_ONLY", &["-Wl,--no-as-needed", mpich.fact("library")]);
+    let library = mock_over("PMIX_ONLY", mpich);
     let job = mpich.launcher().arg(program("standard", "hello.c")).env("ANYMPI_BACKEND", library);
     let said = job.is_refused(&["world of 1", "Open MPI's mpiexec", "srun --mpi=pmix"]).errors;
     let command = said.split_once("as in: anympi ").unwrap().1.split_once(" PROGRAM").unwrap().0;
