@@ -4,7 +4,7 @@
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 target=${CARGO_TARGET_DIR:-$root/target}
 # Other people's libraries, suites and programs are installed here.
-outside=$(realpath -m "$target/outside")
+outside=$(realpath -m "${OUTSIDE:-$target/outside}")
 timed=$root/scripts/timed.sh
 
 pypi_backends=(mpich5 openmpi5 intel mpich5-abi)
@@ -84,15 +84,23 @@ conda_package() {
     micromamba create -qy -p "$1" -c conda-forge "${@:2}"
 }
 
+# Puts a Rust on PATH that can build for aarch64. conda-forge has none after 1.94.
+use_cross_tools() {
+    debian_packages gcc-aarch64-linux-gnu gfortran-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user
+    once "$outside/rust-aarch64" conda_package "$outside/rust-aarch64" --no-deps rust=1.94.0 \
+        rust-std-{aarch64,x86_64}-unknown-linux-gnu=1.94.0
+    PATH=$outside/rust-aarch64/bin:$PATH
+}
+
 # use_backend NAME: installs a backend if need be, and sets variables that describe it.
 use_backend() {
-    local prefix=$outside/${1%-abi} multiarch=/usr/lib/x86_64-linux-gnu ending=
+    local prefix=$outside/${1%-abi} multiarch=/usr/lib/$HOSTTYPE-linux-gnu ending=
     title=MPICH family=mpich library=$prefix/lib/libmpi.so.12 include=$prefix/include
     case $1 in
     mpich4)
         debian_packages mpich libmpich-dev
         release=4.0.2 prefix=/usr ending=.mpich library=$multiarch/libmpich.so.12
-        include=/usr/include/x86_64-linux-gnu/mpich
+        include=/usr/include/$HOSTTYPE-linux-gnu/mpich
         ;;
     openmpi4)
         debian_packages openmpi-bin libopenmpi-dev

@@ -2,23 +2,38 @@
 # Builds anympi and installs it under PREFIX, which can be moved afterwards. Needs cargo and cc.
 # The Fortran modules are built in advance for gfortran, or $FC, if it is there.
 #
-#   scripts/install.sh PREFIX
+#   scripts/install.sh [--target aarch64] PREFIX
+#
+# Building for another processor installs the tools for that, with apt and micromamba.
 set -euo pipefail
 # shellcheck source=scripts/common.sh
 source "$(dirname "$0")/common.sh"
 
-[[ $# == 1 && -n $1 && $1 != -* ]] || fail "usage: scripts/install.sh PREFIX"
+processor=$(uname -m) built=$target/release cargo=(cargo build) emulator=() cc=cc
+if [[ ${1-} == --target ]]; then
+    processor=${2-}
+    shift 2 || true
+fi
+[[ $# == 1 && -n $1 && $1 != -* ]] || fail "usage: scripts/install.sh [--target aarch64] PREFIX"
+prefix=$1 processor=${processor,,}
+if [[ $processor != "$(uname -m)" ]]; then
+    [[ $processor == aarch64 ]] || fail "cannot build for $processor on $(uname -m); the one other target is aarch64"
+    use_cross_tools
+    cc=aarch64-linux-gnu-gcc FC=${FC:-aarch64-linux-gnu-gfortran} emulator=(qemu-aarch64 -L /usr/aarch64-linux-gnu)
+    cargo+=(--target aarch64-unknown-linux-gnu --target-dir "$target/cross")
+    built=$target/cross/aarch64-unknown-linux-gnu/release
+    export CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU_LINKER=$cc FC
+fi
 command -v cargo >/dev/null || fail "cargo is not on PATH; install Rust 1.94 or later"
-prefix=$1 built=$target/release
 
-cargo build --quiet --release --locked --manifest-path "$root/Cargo.toml"
+"${cargo[@]}" --quiet --release --locked --manifest-path "$root/Cargo.toml"
 
 # The tree is put together elsewhere, so that a failure leaves PREFIX as it was.
 stage=$(mktemp -d)
 trap 'rm -rf "$stage"' EXIT
 mkdir -p "$stage"/{bin,include/anympi,lib/pkgconfig}
 
-"$built/anympi-generator" "$stage/include/anympi" >"$stage/files"
+"${emulator[@]}" "$built/anympi-generator" "$stage/include/anympi" >"$stage/files"
 fortran=$stage/fortran
 mv "$stage/include/anympi/fortran" "$stage"
 
@@ -26,7 +41,7 @@ declare -A fronts
 
 # library FILE SOURCE [ARGUMENT...]
 library() {
-    cc -shared -fPIC -O2 -Wall -Werror -o "$1" "$root/shim/companions/$2" -Wl,-soname,"${1##*/}" "${@:3}"
+    $cc -shared -fPIC -O2 -Wall -Werror -o "$1" "$root/shim/companions/$2" -Wl,-soname,"${1##*/}" "${@:3}"
 }
 
 # The RPATH keeps LD_LIBRARY_PATH from giving a companion the real MPI.
@@ -70,21 +85,25 @@ rm -r "$stage/files" "$fortran"
 
 # These folders are all that glibc may take $PLATFORM for.
 folder=$stage/lib/anympi/auditor
-for platform in x86_64 haswell xeon_phi; do
+platforms=("$processor") narrow_platforms=()
+[[ $processor != x86_64 ]] || platforms+=(haswell xeon_phi) narrow_platforms=(i586 i686)
+for platform in "${platforms[@]}"; do
     install -D "$built/libanympi_auditor.so" "$folder/$platform/libanympi_auditor.so"
 done
-for platform in i586 i686; do
+for platform in "${narrow_platforms[@]}"; do
     mkdir "$folder/$platform"
     library "$folder/$platform/libanympi_auditor.so" idle_auditor.c -m32 -nostdlib
 done
 library "$folder/libanympi_placeholder.so" empty.c
+install "$built/libanympi_tool_host.so" "$folder"
 
-install -m 644 "$root/shim/anympi.h" "$stage/include/anympi"
+install -m 644 "$root"/shim/{anympi,mpi-ext}.h "$stage/include/anympi"
 install "$built/anympi" "$stage/bin"
 for name in anympi-cc anympi-c++; do
     install "$root/scripts/wrappers/compiler.sh" "$stage/bin/$name"
 done
-sed "s/@VERSION@/$("$built/anympi" --version | cut -d' ' -f2)/" \
+"${emulator[@]}" "$built/anympi" man-pages "$stage/share/man/man1"
+sed "s/@VERSION@/$("${emulator[@]}" "$built/anympi" --version | cut -d' ' -f2)/" \
     "$root/scripts/wrappers/anympi.pc.in" >"$stage/lib/pkgconfig/anympi.pc"
 "$root/scripts/lay-out-prefix.sh" "$stage"
 

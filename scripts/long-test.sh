@@ -28,9 +28,11 @@ stage scripts/mpi4py.sh
 stage scripts/mpi4py.sh --wheel mpich4 openmpi4
 stage scripts/applications.sh
 stage scripts/builds.sh
+stage scripts/aarch64.sh
 stage env -u TEST_PREFIX scripts/test-packages.sh
 stage scripts/clusters.sh
 stage scripts/intel-fortran.sh
+stage scripts/transports.sh
 stage scripts/mpich-suite.sh --fortran
 stage scripts/mpich-suite.sh --fortran flang:openmpi5
 stage scripts/mpich-suite.sh

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Installs the tarball, the wheel and the committed sources outside the checkout, in a path with a
+# Installs the tarball, the wheel and the source distribution outside the checkout, in a path with a
 # space, and swaps a vendor with each.
 set -euo pipefail
 # shellcheck source=scripts/common.sh
@@ -7,7 +7,7 @@ source "$(dirname "$0")/common.sh"
 
 work=$(mktemp -d --suffix ' with space')
 trap 'rm -rf "$work"' EXIT
-"$root/scripts/package.sh" "$work"
+"$root/scripts/package.sh" "$work" x86_64
 cd "$work"
 anympi=$work/anympi
 for builder in mpich4 openmpi4; do compile_for $builder "$root/examples/ring.c" -o $builder; done
@@ -20,12 +20,12 @@ prints() {
     echo "$output"
 }
 
-tar -xf anympi-*.tar.gz
+tar -xf anympi-*-x86_64.tar.gz
 prints 4.1.4 anympi/bin/anympi run --mpi openmpi -n 2 ./mpich4
 
 # Under glibc 2.28 itself. MPICH's wheel is old enough for that, and Debian's libgcc is not.
 once "$outside/libgcc" conda_package "$outside/libgcc" libstdcxx
-sysroot=$outside/glibc/x86_64-conda-linux-gnu/sysroot
+sysroot=$outside/glibc-x86_64/x86_64-conda-linux-gnu/sysroot
 cc --sysroot="$sysroot" -B"$sysroot/usr/lib64" -L"$sysroot/usr/lib64" -Ianympi/include/anympi \
     -Wl,--allow-shlib-undefined "$root/examples/ring.c" anympi/lib/anympi/standard/libmpi_abi.so.1 -o old
 old_glibc=("$sysroot/lib64/ld-linux-x86-64.so.2" --library-path
@@ -44,5 +44,5 @@ prints 'MPICH 5' from-wheel/bin/anympi run -n 2 ./openmpi4
 from-wheel/bin/anympi-cc "$root/examples/ring.c" -o standard
 prints 'MPICH' from-wheel/bin/anympi run -n 2 ./standard
 
-pip_install from-git "anympi[openmpi] @ git+file://localhost$root"
-prints 'Open MPI 5' from-git/bin/anympi run -n 2 ./mpich4
+pip_install from-source "$(echo anympi-*.[0-9].tar.gz)[openmpi]"
+prints 'Open MPI 5' from-source/bin/anympi run -n 2 ./mpich4

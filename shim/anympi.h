@@ -29,12 +29,6 @@ int anympi_function(const char *name);
 /* 1 if the datatype can be used, 0 if not, and -1 before MPI is initialised. */
 int anympi_datatype_supported(MPI_Datatype datatype);
 
-/* The backend's answer, or 0 where it has none. */
-int MPIX_Query_cuda_support(void);
-int MPIX_Query_hip_support(void);
-int MPIX_Query_rocm_support(void);
-int MPIX_Query_ze_support(void);
-
 #ifdef __cplusplus
 }
 #endif

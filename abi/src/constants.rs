@@ -6,6 +6,7 @@
 //! means nothing special. That carries a block size of 19 between vendors, although 19 is
 //! `MPI_DISTRIBUTE_DFLT_DARG` in the canonical ABI.
 
+#[derive(Clone, Copy)]
 pub struct Pair {
     pub name: &'static str,
     pub canonical: i32,
@@ -14,6 +15,7 @@ pub struct Pair {
 }
 
 /// One ABI's constants of one kind.
+#[derive(Clone, Copy)]
 pub struct Pairs(pub &'static [Pair]);
 
 const ESCAPED_ZERO: i32 = i32::MIN + (1 << 20);
@@ -88,6 +90,18 @@ impl Pairs {
             }
         }
         if is_encoding { self.encode(value) } else { self.decode(value) }
+    }
+
+    pub(crate) const fn has(&self, name: &str) -> bool {
+        let mut pairs = self.0;
+        while let [pair, others @ ..] = pairs {
+            // No other comparison of texts is constant.
+            if pair.name.eq_ignore_ascii_case(name) {
+                return true;
+            }
+            pairs = others;
+        }
+        false
     }
 
     pub const fn flags(&self) -> Flags {

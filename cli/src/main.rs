@@ -11,6 +11,8 @@ mod image;
 mod inspect;
 mod launch;
 mod list;
+mod man;
+mod modulefile;
 mod options;
 mod output;
 mod prefix;
@@ -18,6 +20,7 @@ mod probe;
 mod program;
 mod rank;
 mod run;
+mod scheduler;
 mod scratch;
 mod signals;
 mod spawned;
@@ -52,12 +55,15 @@ enum Command {
         #[command(flatten)]
         report: Report,
     },
-    /// Run a check on 2 ranks through each front
+    /// Run a check on 2 ranks through each front, and check the scheduler and GPU support
     Doctor(Report),
     /// Print the variables for a job script or container, to use as: eval "$(anympi env)"
     Env {
         #[command(flatten)]
         abi: Abi,
+        /// Print a modulefile, for Lmod or Environment Modules
+        #[arg(long, conflicts_with = "json")]
+        module: bool,
         #[command(flatten)]
         report: Report,
     },
@@ -83,6 +89,8 @@ enum Command {
     #[command(hide = true)]
     Probe,
     #[command(hide = true)]
+    ManPages { folder: PathBuf },
+    #[command(hide = true)]
     CheckRank {
         #[arg(value_parser = abi_by_name())]
         front: Family,
@@ -101,13 +109,14 @@ fn main() -> ExitCode {
         Command::List(report) => list::list(&report),
         Command::Inspect { file, report } => inspect::inspect(&file, &report),
         Command::Doctor(report) => doctor::doctor(&report),
-        Command::Env { abi, report } => env::env(abi.abi, &report),
+        Command::Env { abi, module, report } => env::env(abi.abi, module, &report),
         Command::Abi { json } => abi::abi(json),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Line::command(), "anympi", &mut script);
             print(script)
         }
+        Command::ManPages { folder } => man::write_pages(Line::command(), &folder),
         Command::Probe => probe::answer(),
         Command::CheckRank { front } => doctor::check_rank(front),
         Command::Spawned(options) => spawned::spawned(&options),

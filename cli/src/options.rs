@@ -11,8 +11,8 @@ use std::ffi::OsString;
 
 #[derive(Args)]
 pub struct Backend {
-    /// The MPI to run on: a library file, an installation prefix, or mpich, openmpi, intel or
-    /// mvapich [default: $ANYMPI_BACKEND, else that of the launcher, else that of mpiexec on PATH]
+    /// The MPI to run on: a library file, an installation prefix, or mpich, openmpi, intel, mvapich
+    /// or cray [default: $ANYMPI_BACKEND, else that of the launcher, else that of mpiexec on PATH]
     #[arg(long, value_name = "BACKEND")]
     mpi: Option<OsString>,
 }

@@ -98,16 +98,10 @@ fn schedulers() -> Option<(Kind, PathBuf)> {
         let is_usable = match kind {
             Kind::Pals => false,
             // A distribution's MPI packages bring srun to machines that have no Slurm.
-            Kind::Slurm => !path.starts_with("/usr/bin") || is_slurm_set_up(),
+            Kind::Slurm => !path.starts_with("/usr/bin") || crate::scheduler::is_slurm_set_up(),
             _ => true,
         };
         (is_in_job || is_usable).then_some((!is_in_job, kind, path))
     });
     installed.min_by_key(|(is_outside, ..)| *is_outside).map(|(_, kind, path)| (kind, path))
-}
-
-fn is_slurm_set_up() -> bool {
-    let files = ["/etc/slurm/slurm.conf", "/etc/slurm-llnl/slurm.conf", "/run/slurm/conf"];
-    files.iter().any(|file| std::path::Path::new(file).exists())
-        || ["SLURM_CONF", "SLURM_CONF_SERVER"].iter().any(|name| settings::value(name).is_some())
 }

@@ -24,7 +24,6 @@ mod handles;
 mod instances;
 mod kinds;
 mod lengths;
-mod loaded;
 mod procedures;
 mod sections;
 mod sentinels;

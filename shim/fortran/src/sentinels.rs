@@ -4,8 +4,8 @@
 use crate::arch::rarely;
 use crate::binding::{Address, Binding};
 use crate::front::{services, stop};
-use crate::loaded;
 use anympi_abi::{Abi, STANDARD, SentinelKind, Source};
+use anympi_backends::rebind::Image;
 use anympi_bridge::blocks::{Sentinel, refusal};
 use std::ffi::OsStr;
 use std::marker::PhantomData;
@@ -50,7 +50,8 @@ pub fn passes_values_by_reference<B: Binding>() -> bool {
 
 /// The places, with the program's before ours, and the first reason to refuse a binary.
 fn search<B: Binding>(is_arriving: bool) -> (Vec<(Sentinel, usize)>, Option<String>) {
-    let mut all = loaded::select(|image, file| {
+    let mut all = Image::select(|loaded| {
+        let (image, file) = (&loaded.tables(), loaded.file());
         let path = Path::new(OsStr::from_bytes(if file.is_empty() {
             b"/proc/self/exe"
         } else {
@@ -116,11 +117,12 @@ pub fn arrive<B: Binding>() {
 }
 
 fn bound_address(symbol: &str) -> Option<usize> {
-    loaded::select(|image, _| {
-        Some(image.base + image.export(symbol.as_bytes())?.entry.st_value as usize)
-    })
-    .first()
-    .copied()
+    let address = |image: Image| {
+        Some(
+            image.tables().base + image.tables().export(symbol.as_bytes())?.entry.st_value as usize,
+        )
+    };
+    Image::select(address).first().copied()
 }
 
 fn with_places<B: Binding, T>(look: impl Fn(&[(Sentinel, usize)]) -> T) -> T {

@@ -10,6 +10,8 @@ use crate::objects::operations::{Until, with_outcome};
 use crate::objects::{lineage, references, requests, sessions};
 use crate::prelude::*;
 
+pub use super::gpus::memory_kinds::comm_get_info;
+
 fn forget(comm: Comm) -> Result {
     if !comm.is_predefined() {
         buffered::forget(comm)?;

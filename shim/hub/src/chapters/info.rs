@@ -4,17 +4,27 @@ use crate::dispatch::arguments::write_text;
 use crate::objects::infos::{self, Entries};
 use crate::prelude::*;
 
-fn checked(front: &Front, key: &CStr) -> Result<CString> {
+fn checked<'a>(front: &Front, key: &'a CStr) -> Result<&'a CStr> {
     let longest = front.abi.info.longest_key;
     if (1..=longest).contains(&key.count_bytes()) {
-        return Ok(key.into());
+        return Ok(key);
     }
     Err(Error::new(MPI_ERR_INFO_KEY, format!("a key must have 1 to {longest} characters")))
 }
 
-fn value_of(front: &'static Front, handle: Info, key: &CStr) -> Result<Option<CString>> {
+/// Sets `flag`, and shows the value if there is one.
+#[inline]
+fn look_up(
+    front: &Front,
+    handle: Info,
+    key: &CStr,
+    flag: &mut c_int,
+    look: impl FnOnce(&CString) -> Result,
+) -> Result {
     let key = checked(front, key)?;
-    read(front, handle, |entries| entries.get(&key).cloned())
+    let looked = read(front, handle, |entries| entries.get(key).map(look))?;
+    *flag = looked.is_some().into();
+    looked.unwrap_or(Ok(()))
 }
 
 /// `MPI_INFO_ENV` is the backend's, which may hold more than the front allows.
@@ -60,12 +70,12 @@ pub fn info_set(front: &'static Front, handle: Info, key: &CStr, value: &CStr) -
         let cause = format!("the value of {key:?} has more than {longest} characters");
         return Err(Error::new(MPI_ERR_INFO_VALUE, cause));
     }
-    infos::change(handle, |entries| entries.insert(key, value.into())).map(drop)
+    infos::change(handle, |entries| entries.insert(key.into(), value.into())).map(drop)
 }
 
 pub fn info_delete(front: &'static Front, handle: Info, key: &CStr) -> Result {
     let key = checked(front, key)?;
-    let removed = infos::change(handle, |entries| entries.shift_remove(&key))?;
+    let removed = infos::change(handle, |entries| entries.shift_remove(key))?;
     removed.map(drop).ok_or_else(|| Error::new(MPI_ERR_INFO_NOKEY, format!("{key:?} is not set")))
 }
 
@@ -111,10 +121,10 @@ pub fn info_get_valuelen(
     length: &mut c_int,
     flag: &mut c_int,
 ) -> Result {
-    let found = value_of(front, handle, key)?;
-    *flag = found.is_some().into();
-    found.into_iter().for_each(|found| *length = found.count_bytes() as c_int);
-    Ok(())
+    look_up(front, handle, key, flag, |found| {
+        *length = found.count_bytes() as c_int;
+        Ok(())
+    })
 }
 
 pub unsafe fn info_get_string(
@@ -125,14 +135,14 @@ pub unsafe fn info_get_string(
     value: *mut c_char,
     flag: &mut c_int,
 ) -> Result {
-    let (room, found) = (room(*length)?, value_of(front, handle, key)?);
-    *flag = found.is_some().into();
-    let Some(found) = found else { return Ok(()) };
-    if room > 0 {
-        write_text(found.as_bytes(), non_null(value, "value")?, room);
-    }
-    *length = found.as_bytes_with_nul().len() as c_int;
-    Ok(())
+    let room = room(*length)?;
+    look_up(front, handle, key, flag, |found| {
+        if room > 0 {
+            write_text(found.as_bytes(), non_null(value, "value")?, room);
+        }
+        *length = found.as_bytes_with_nul().len() as c_int;
+        Ok(())
+    })
 }
 
 pub unsafe fn fill_in_info_create_env(

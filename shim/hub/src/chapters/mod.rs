@@ -11,6 +11,7 @@ pub mod datatypes;
 pub mod deprecated;
 pub mod environment;
 pub mod external;
+pub mod gpus;
 pub mod info;
 pub mod io;
 pub mod one_sided;

@@ -3,6 +3,8 @@
 use crate::objects::groups::{Members, require_member};
 use crate::prelude::*;
 
+pub use super::gpus::memory_kinds::win_get_info;
+
 /// Since MPI 4.1 any window may be asked, and may answer that it shares nothing.
 fn shares_nothing(window: Win) -> Result<bool> {
     if !has_quirk(Quirk::RefusesQueryOfUnsharedWindow) {

@@ -16,6 +16,11 @@ pub trait Codec: Sync + Sized + 'static {
     /// Whether a call into this side may return an error.
     const CAN_FAIL: bool = true;
 
+    /// A backend's has only the constants of its release.
+    fn description() -> &'static Description {
+        Self::Abi::DESCRIPTION
+    }
+
     /// The function that a call into this side goes to.
     #[inline(always)]
     fn entry(function: Function) -> Entry {

@@ -1,7 +1,7 @@
 //! The backend as a front reaches it without the hub.
 
 use super::{Backend, Codec, Entry, Function, StatusOn};
-use anympi_abi::{Abi, HandleKind, Payload};
+use anympi_abi::{Abi, Description, HandleKind, Payload};
 use std::marker::PhantomData;
 
 /// Without `CAN_FAIL`, each error ends the job before the call returns.
@@ -12,6 +12,10 @@ impl<A: Abi, const CAN_FAIL: bool> Codec for Direct<A, CAN_FAIL> {
     const IS_BACKEND: bool = true;
     const IS_DIRECT: bool = true;
     const CAN_FAIL: bool = CAN_FAIL;
+
+    fn description() -> &'static Description {
+        Backend::<A>::description()
+    }
 
     #[inline(always)]
     fn entry(function: Function) -> Entry {

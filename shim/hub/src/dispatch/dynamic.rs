@@ -23,7 +23,7 @@ pub trait DynCodec: Sync {
 
 impl<S: Codec> DynCodec for S {
     fn abi(&self) -> &'static Description {
-        S::Abi::DESCRIPTION
+        S::description()
     }
 
     fn handle_in(&self, kind: HandleKind, word: usize) -> usize {

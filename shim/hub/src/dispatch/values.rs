@@ -135,6 +135,9 @@ const fn flags_of<S: Codec, C: Constant>() -> Flags {
 fn convert_constant<S: Codec, C: Constant>(value: i32, is_encoding: bool) -> i32 {
     let pairs = const { S::Abi::DESCRIPTION.constants(C::KIND) };
     match C::KIND.is_flags() {
+        _ if const { S::IS_BACKEND && S::Abi::DESCRIPTION.has_gained(C::KIND) } => {
+            S::description().constants(C::KIND).convert(value, is_encoding)
+        }
         true if value == 0 => 0,
         true => const { flags_of::<S, C>() }.convert(value, is_encoding),
         false => pairs.convert(value, is_encoding),

@@ -3,7 +3,7 @@
 use crate::dispatch::{COUNT, Codec, Direct, Entry, Exporting};
 use crate::entries::{direct_stubs, direct_until, shortcuts, through_hub};
 use crate::prelude::*;
-use anympi_backends::Family;
+use anympi_backends::{Family, tools};
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 pub static IS_TRACING: AtomicBool = AtomicBool::new(false);
@@ -13,7 +13,8 @@ const fn stubs<F: Codec, A: Abi, const CAN_FAIL: bool>() -> [Entry; COUNT] {
 }
 
 fn direct<F: Codec>() -> &'static [Entry; COUNT] {
-    let can_fail = !Demand::PlainStart.is_made() || Demand::Errors.is_made();
+    // A tool may set a handler behind our back.
+    let can_fail = tools::has_tools() || !Demand::PlainStart.is_made() || Demand::Errors.is_made();
     match (library().family, can_fail) {
         (Family::Mpich, true) => &const { stubs::<F, Mpich, true>() },
         (Family::Mpich, false) => &const { stubs::<F, Mpich, false>() },
@@ -23,7 +24,12 @@ fn direct<F: Codec>() -> &'static [Entry; COUNT] {
     }
 }
 
-pub fn shortest_way<F: Exporting>(function: Function) -> Entry {
+pub fn for_export<F: Exporting>(function: Function) -> Entry {
+    Entry(tools::announcing(|| function.facts().name, shortest_way::<F>(function).0.addr())
+        as *const ())
+}
+
+fn shortest_way<F: Exporting>(function: Function) -> Entry {
     let needs_hub = IS_TRACING.load(Relaxed) || direct_until(function).is_some_and(Demand::is_made);
     let short = if has(function) { direct::<F>() } else { &const { shortcuts::<F>() } };
     short[function as usize]

@@ -1,6 +1,6 @@
 //! A front's exports, and the first call, which loads the backend.
 
-use super::choice::shortest_way;
+use super::choice::for_export;
 use super::loading::{self, Exported};
 use crate::dispatch::{ALL, COUNT, Entry, Exporting, FrontCodec, publish_exports, stop};
 use anympi_backends::neighbours;
@@ -44,7 +44,7 @@ pub fn first_call<F: Exported + Exporting>(slot: usize) -> Entry {
     }
     neighbours::refuse_other_abis(F::FRONT.family).unwrap_or_else(|error| stop(error));
     neighbours::watch(super::services::before_opening);
-    publish_exports(F::EXPORTS, || ALL.map(shortest_way::<F>).into())[slot]
+    publish_exports(F::EXPORTS, || ALL.map(for_export::<F>).into())[slot]
 }
 
 /// A front's constructor.
@@ -103,12 +103,12 @@ macro_rules! exports {
         }
 
         $crate::gpu_queries! {
-            MPIX_Query_cuda_support PMPIX_Query_cuda_support () => query(c"MPIX_Query_cuda_support")
-            MPIX_Query_ze_support PMPIX_Query_ze_support () => query(c"MPIX_Query_ze_support")
-            MPIX_Query_hip_support PMPIX_Query_hip_support () => query_amd()
-            MPIX_Query_rocm_support PMPIX_Query_rocm_support () => query_amd()
+            MPIX_Query_cuda_support PMPIX_Query_cuda_support () => by_name(c"MPIX_Query_cuda_support")
+            MPIX_Query_ze_support PMPIX_Query_ze_support () => by_name(c"MPIX_Query_ze_support")
+            MPIX_Query_hip_support PMPIX_Query_hip_support () => by_name(c"MPIX_Query_hip_support")
+            MPIX_Query_rocm_support PMPIX_Query_rocm_support () => by_name(c"MPIX_Query_rocm_support")
             MPIX_GPU_query_support PMPIX_GPU_query_support (kind: i32, answer: *mut i32)
-                => query_by_kind(<ThisFront as $crate::dispatch::FrontCodec>::FRONT, kind, answer)
+                => by_number(<ThisFront as $crate::dispatch::FrontCodec>::FRONT, kind, answer)
         }
         $crate::status_pointers!(
             MPI_F_STATUS_IGNORE MPI_F_STATUSES_IGNORE MPI_F08_STATUS_IGNORE MPI_F08_STATUSES_IGNORE

@@ -8,7 +8,7 @@ use crate::objects::{datatypes, integers};
 use crate::prelude::*;
 use anympi_backends::search::{self, Choice};
 use anympi_backends::settings::{self, Log};
-use anympi_backends::{Family, Library, neighbours};
+use anympi_backends::{Family, Library, neighbours, tools};
 use std::cell::RefCell;
 use std::sync::Once;
 
@@ -77,7 +77,7 @@ fn resolve(function: Function, unusable: &[&str]) -> Option<Entry> {
             .or_else(|| find(&CString::new(function.name().replacen("MPI_", "MPIX_", 1)).ok()?)),
         _ => find(name),
     };
-    address.map(|address| Entry(address.as_ptr().cast()))
+    address.map(|address| Entry(tools::gated(name, address.addr().get()) as *const ()))
 }
 
 fn connect<A: Abi>(front: &Front) {

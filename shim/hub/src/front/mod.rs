@@ -6,7 +6,7 @@ mod introspection;
 mod loading;
 mod services;
 
-pub use crate::chapters::environment::gpus;
+pub use crate::chapters::gpus;
 pub use crate::chapters::process::finalize_at_exit;
 pub use anympi_bridge::Services;
 pub use exports::{Exports, TITLE, arrive, duplicate_attribute, first_call};

@@ -1,7 +1,6 @@
 //! Environmental management.
 
 mod errors;
-pub mod gpus;
 mod queries;
 
 pub use errors::*;

@@ -1,6 +1,7 @@
 //! File names. To some vendors `ufs:data` names a file system and a file, and to others just a file.
 
 use crate::prelude::*;
+use anympi_backends::rebind::watch_loader;
 use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
@@ -44,9 +45,11 @@ pub fn file_open(
     hints: Info,
     new: &mut File,
 ) -> Result {
+    watch_loader();
     MPI.file_open(comm, &for_backend(front, name), mode, hints, new)
 }
 
 pub fn file_delete(front: &Front, name: &CStr, hints: Info) -> Result {
+    watch_loader();
     MPI.file_delete(&for_backend(front, name), hints)
 }

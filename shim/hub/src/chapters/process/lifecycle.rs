@@ -3,6 +3,7 @@
 //! No backend starts a second time reliably. For the sake of sessions it is kept alive until the process exits,
 //! by its world model or by a session of our own.
 
+use crate::chapters::gpus::memory_kinds;
 use crate::chapters::point_to_point::buffered;
 use crate::dispatch::{HAS_WORLD, STARTED, probe_status_layout};
 use crate::errors::handlers;
@@ -10,8 +11,7 @@ use crate::objects::keyvals::SET_ON_SELF;
 use crate::objects::sessions::{self, KEEPER};
 use crate::objects::{channels, datatypes, lineage};
 use crate::prelude::*;
-use anympi_backends::joining::mark_as_rank;
-use anympi_backends::launcher::Launch;
+use anympi_backends::joining::Joining;
 use anympi_backends::neighbours;
 use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 use std::sync::{Mutex, MutexGuard, PoisonError};
@@ -34,16 +34,9 @@ fn start(front: &'static Front, begin: impl FnOnce() -> Result<c_int>) -> Result
     if has_started() {
         return begin().map(drop);
     }
-    let launch = Launch::detect();
-    if let Some(launch) = &launch {
-        launch.check_before_init(library()).unwrap_or_else(|error| stop(error));
-    }
-    mark_as_rank();
+    let joining = Joining::begin(library()).unwrap_or_else(|error| stop(error));
     let size = begin()?;
-    if let Some(launch) = &launch {
-        launch.check_after_init(library(), size as u32).unwrap_or_else(|error| stop(error));
-    }
-    mark_as_rank();
+    joining.end(library(), size as u32).unwrap_or_else(|error| stop(error));
     probe_status_layout();
     // SAFETY: other threads may not use MPI's objects before this call returns.
     unsafe {
@@ -213,6 +206,7 @@ pub fn session_init(
     *session =
         output(|new| MPI.session_init(hints, MPI_ERRORS_RETURN, new)).map_err(Error::unseen)?;
     sessions::note_open(*session);
+    memory_kinds::note_request(*session, hints)?;
     handlers::set_first(HandleKind::Session, session.0, errhandler)
 }
 

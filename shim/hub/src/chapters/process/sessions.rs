@@ -17,7 +17,7 @@ pub fn fill_in_session_finalize(session: &mut Session) -> Result {
     comm_free(&mut Comm(std::mem::take(session).0))
 }
 
-pub fn session_get_info(session: Session, new: &mut Info) -> Result {
+pub fn fill_in_session_get_info(session: Session, new: &mut Info) -> Result {
     check(session)?;
     let level = output(|level| MPI.query_thread(level))?;
     let level = STANDARD.constants(ThreadLevel::KIND).by_canonical(level.0).map(|pair| pair.name);

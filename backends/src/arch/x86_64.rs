@@ -1,7 +1,4 @@
-//! All that depends on the processor. This is x86-64.
-
-#[cfg(not(all(target_arch = "x86_64", target_os = "linux", target_env = "gnu")))]
-compile_error!("anympi needs x86-64 Linux with glibc");
+//! x86-64. The comments here also hold for the other processors.
 
 use object::elf;
 
@@ -22,20 +19,6 @@ pub fn trampoline(distance: usize) -> [u8; TRAMPOLINE_BYTES] {
     let [e, f, g, h] = (distance as u32 + 8 - 13).to_le_bytes();
     // mov r8, [rip + ..]; jmp [rip + ..]; int3
     [0x4c, 0x8b, 0x05, a, b, c, d, 0xff, 0x25, e, f, g, h, 0xcc, 0xcc, 0xcc]
-}
-
-/// The compiler does not learn the value from this, and so keeps it in its register instead of making
-/// a new zero.
-#[inline(always)]
-pub fn is_nonzero(value: i32) -> bool {
-    // SAFETY: this only tests a register.
-    unsafe {
-        std::arch::asm!(
-            "test {0:e}, {0:e}", "jnz {1}", in(reg) value, label { return true },
-            options(nomem, nostack)
-        );
-    }
-    false
 }
 
 /// The body of a naked function that is another function.
@@ -83,8 +66,8 @@ macro_rules! resolve_and_jump {
     };
 }
 
-/// The body of a naked function of two arguments that calls `$first` and then is `$function`, which so
-/// sees the original caller.
+/// The body of a naked function of two arguments that calls `$first` with them and then is `$function`,
+/// which so sees the original caller.
 macro_rules! call_and_jump {
     ($first:path, $function:path) => {
         ::core::arch::naked_asm!(
@@ -110,3 +93,46 @@ macro_rules! jump_with_caller {
     };
 }
 pub(crate) use jump_with_caller;
+
+/// The body of a naked function of two arguments. It calls `$answer` with them and with its return
+/// address, and returns the result. If that is 0 it is `$function`, with the same caller and with the
+/// second result as first argument.
+macro_rules! answer_or_jump {
+    ($answer:path, $function:path) => {
+        ::core::arch::naked_asm!(
+            ".cfi_startproc",
+            "mov rdx, [rsp]",
+            "push rsi",
+            ".cfi_adjust_cfa_offset 8",
+            "call {}",
+            "pop rsi",
+            ".cfi_adjust_cfa_offset -8",
+            "test rax, rax; jz 2f; ret",
+            "2: mov rdi, rdx",
+            "jmp [rip + {}@GOTPCREL]",
+            ".cfi_endproc",
+            sym $answer,
+            sym $function
+        )
+    };
+}
+pub(crate) use answer_or_jump;
+
+pub(crate) const THUNK_BYTES: usize = 11;
+
+/// The body of a naked function that is a row of thunks. Each goes to the [`resolve_and_jump`] function with
+/// its number.
+macro_rules! thunks {
+    ($resolver:path, $count:expr) => {
+        ::core::arch::naked_asm!(
+            ".set .Lthunk, 0",
+            ".rept {}",
+            // The jump is spelt out, so that the assembler cannot shorten some.
+            "mov r11d, offset .Lthunk; .byte 0xe9; .long {} - . - 4; .set .Lthunk, .Lthunk + 1",
+            ".endr",
+            const $count,
+            sym $resolver
+        )
+    };
+}
+pub(crate) use thunks;

@@ -1,13 +1,10 @@
-//! All of the auditor that depends on the processor. This is x86-64.
+//! x86-64.
 
 use core::arch::{asm, global_asm};
 
 pub const ELF_MACHINE: u16 = libc::EM_X86_64;
 /// `R_X86_64_TPOFF64`, which needs its variable in static TLS.
 pub const STATIC_TLS_RELOCATION: u32 = 18;
-
-pub const THUNKS: usize = 2048;
-pub const THUNK_BYTES: usize = 16;
 
 /// # Safety
 /// As for that system call.
@@ -22,14 +19,6 @@ pub unsafe fn system_call(number: i64, arguments: [usize; 6]) -> isize {
         );
     }
     *result
-}
-
-/// A function without arguments that calls the target of [`thunks`] with `index`.
-pub fn thunk(index: usize) -> usize {
-    unsafe extern "C" {
-        fn anympi_thunks();
-    }
-    anympi_thunks as *const () as usize + index * THUNK_BYTES
 }
 
 /// What the loader has put into our own PLT for binding calls, or 0 if it binds nothing lazily.

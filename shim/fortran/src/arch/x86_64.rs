@@ -1,6 +1,6 @@
-//! All that depends on the processor.
+//! x86-64.
 
-pub type Rare = unsafe extern "C" fn(usize) -> usize;
+use super::Rare;
 
 /// Calls `function` without disturbing any general register, so that the usual way need not save one.
 #[inline(always)]
