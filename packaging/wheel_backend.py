@@ -1,4 +1,4 @@
-"""Builds for pip. As a program it packs a tree that is built already, or with one folder the sources."""
+"""Builds for pip. As a program it packs a tree that is built already, or else the sources."""
 
 import io
 import platform

@@ -7,7 +7,7 @@ use crate::settings::{self, MARK};
 use crate::{Error, Library, Quirk, Vendor, environment, rebind};
 use std::ffi::CString;
 
-const ALLOW_SINGLETONS: &str = "ANYMPI_ALLOW_SINGLETONS";
+pub const ALLOW_SINGLETONS: &str = "ANYMPI_ALLOW_SINGLETONS";
 
 /// Lasts while the backend starts.
 pub struct Joining {

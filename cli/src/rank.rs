@@ -4,6 +4,7 @@ use crate::program::{Program, refuse_static_mpi};
 use crate::{aliases, image};
 use anyhow::{Context, Result, bail};
 use anympi_backends::elf::Elf;
+use anympi_backends::joining::ALLOW_SINGLETONS;
 use anympi_backends::launcher::{Launch, Style};
 use anympi_backends::settings::{self, Log};
 use anympi_linkage::protocol::{ALWAYS, BACKEND_VARIABLE, DIRECT_VARIABLE, IF_NEEDED};
@@ -96,10 +97,12 @@ impl Setup {
         let is_doubtful =
             launch.as_ref().is_some_and(|it| it.style != Style::of_vendor(backend.vendor()));
         if self.direct {
+            let may_be_alone = settings::is_on(ALLOW_SINGLETONS)?;
             let (vendor, has_pmix) =
                 (backend.vendor(), backend.imports().any(|it| it == b"PMIx_Init"));
-            if let Some(style) =
-                launch.and_then(|it| it.style).filter(|it| !it.starts(vendor, has_pmix))
+            if let Some(style) = launch
+                .and_then(|it| it.style)
+                .filter(|it| !it.starts(vendor, has_pmix) && !may_be_alone)
             {
                 let vendor = vendor.title();
                 bail!(

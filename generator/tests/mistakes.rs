@@ -58,7 +58,7 @@ fn mistakes_in_an_abi() {
 
 #[test]
 fn mistakes_in_library_names() {
-    for wrong in ["libmp*.so.12", "libmpi*_*.so.12", "libmpi.so.12.1", "libmpi.so"] {
+    for wrong in ["libmp*.so.12", "libmpi*_*.so.12", "libmpi.so.12.1", "libmpi.a"] {
         assert_refused("libraries.toml", "libmpi_mt.so.12", wrong, &[wrong, "one number"]);
     }
 }

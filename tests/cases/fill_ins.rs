@@ -72,3 +72,17 @@ fn a_rank_without_a_front_is_named_as_the_cause_of_a_wait() {
     let outcome = job.arg(program("openmpi5", "hello.c")).within(13).run_or_hang();
     assert!(outcome.errors.contains("every rank of the job must run through anympi"), "{outcome}");
 }
+
+/// With more ranks than cores, the first to leave without a word would have the others killed.
+#[test]
+fn a_kept_backend_takes_leave_of_its_launcher() {
+    let (mpich, orders) = (backend("mpich5"), program("standard", "session_orders.c"));
+    for order in ["se", "IF", "sxe", "IsdFe"].repeat(2) {
+        anympi("run -n 4 --mpi")
+            .arg(mpich.path("library"))
+            .arg(&orders)
+            .arg(order)
+            .for_mpi()
+            .succeeds();
+    }
+}

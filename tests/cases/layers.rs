@@ -65,10 +65,14 @@ impl Crate {
                 let name = child.ident.to_string();
                 let [flat, nested] = [format!("{name}.rs"), format!("{name}/mod.rs")]
                     .map(|it| file.with_file_name(it));
-                self.read(
-                    if flat.exists() { &flat } else { &nested },
-                    &[module, std::slice::from_ref(&name)].concat(),
-                );
+                let own = if name == "processor" {
+                    file.with_file_name("x86_64.rs")
+                } else if flat.exists() {
+                    flat
+                } else {
+                    nested
+                };
+                self.read(&own, &[module, std::slice::from_ref(&name)].concat());
                 children.push(name);
             }
         }

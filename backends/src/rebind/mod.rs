@@ -4,12 +4,14 @@
 //!
 //! `RTLD_DEEPBIND` would do the same, but breaks `environ`, preloaded allocators and ASan.
 
+mod exit_handlers;
 mod exposure;
 mod handle;
 mod image;
 mod isolation;
 mod plugins;
 
+pub use exit_handlers::{hold_exit_handlers, run_exit_handlers};
 pub(crate) use exposure::{backends_libraries, note_as_backends};
 pub use handle::{Handle, program_search_path, symbol_at};
 pub use image::{Image, page_size};

@@ -12,7 +12,7 @@ use crate::objects::sessions::{self, KEEPER};
 use crate::objects::{channels, datatypes, lineage};
 use crate::prelude::*;
 use anympi_backends::joining::Joining;
-use anympi_backends::neighbours;
+use anympi_backends::{neighbours, rebind};
 use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
@@ -35,6 +35,9 @@ fn start(front: &'static Front, begin: impl FnOnce() -> Result<c_int>) -> Result
         return begin().map(drop);
     }
     let joining = Joining::begin(library()).unwrap_or_else(|error| stop(error));
+    if has_quirk(Quirk::TakesLeaveAtExit) {
+        rebind::hold_exit_handlers().unwrap_or_else(|error| stop(error));
+    }
     let size = begin()?;
     joining.end(library(), size as u32).unwrap_or_else(|error| stop(error));
     probe_status_layout();
@@ -136,7 +139,11 @@ fn is_in_use() -> bool {
 fn rest() -> Result {
     match is_in_use() {
         true => Ok(()),
-        false if IS_EXITING.load(SeqCst) && !HAS_ENDED.load(SeqCst) => end_backend(),
+        false if IS_EXITING.load(SeqCst) => {
+            let ended = if HAS_ENDED.load(SeqCst) { Ok(()) } else { end_backend() };
+            rebind::run_exit_handlers();
+            ended
+        }
         false => buffered::deliver_all(),
     }
 }
@@ -149,14 +156,14 @@ pub fn finalize() -> Result {
     let is_kept = sessions::were_used() || neighbours::program_imports("mpi_session_init");
     let ended = if is_kept { Ok(()) } else { end_backend() };
     FINALIZED.store(true, SeqCst);
-    if is_kept { rest() } else { ended }
+    if is_kept || IS_EXITING.load(SeqCst) { ended.and(rest()) } else { ended }
 }
 
 /// A front's destructor, which runs after the program's exit handlers. A program that ends with MPI still in
 /// use is failing, and must not wait for the others, or has a later destructor that ends it.
 pub extern "C" fn finalize_at_exit() {
     IS_EXITING.store(true, SeqCst);
-    if STARTED.get() == Some(&std::process::id()) && !HAS_ENDED.load(SeqCst) {
+    if STARTED.get() == Some(&std::process::id()) {
         let _ = rest();
     }
 }
