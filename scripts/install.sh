@@ -9,7 +9,7 @@ set -euo pipefail
 # shellcheck source=scripts/common.sh
 source "$(dirname "$0")/common.sh"
 
-processor=$(uname -m) built=$target/release cargo=(cargo build) emulator=() cc=cc
+processor=$(uname -m) built=$target/release cargo=(cargo build) emulator=() cc=${CC:-cc}
 if [[ ${1-} == --target ]]; then
     processor=${2-}
     shift 2 || true

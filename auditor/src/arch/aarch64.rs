@@ -79,6 +79,9 @@ global_asm!(
     "function strlen",
     "mov x1, x0; mov x0, -1",
     "2: add x0, x0, 1; ldrb w2, [x1, x0]; cbnz w2, 2b; ret",
+    // Without an answer, the compiler's atomics take the instructions that every such processor has.
+    "function getauxval",
+    "mov x0, 0; ret",
     // The standard library's own code refers to these, although nothing unwinds.
     "function _Unwind_Resume",
     "function rust_eh_personality",
