@@ -19,7 +19,8 @@ export MPIR_CVAR_CH4_CMA_ENABLE=0 UCX_TLS=self,posix,sysv OMPI_MCA_smsc=^cma PMI
 foreign_wheel() {
     python3 -m pip download -q --disable-pip-version-check --no-deps --only-binary :all: \
         --platform manylinux_2_28_aarch64 -d "$1/wheel" "$2" &&
-        python3 -m zipfile -e "$1"/wheel/*.whl "$1/wheel" && mv "$1"/wheel/*.data/data/* "$1"
+        python3 -m zipfile -e "$1"/wheel/*.whl "$1/wheel" && mv "$1"/wheel/*.data/data/* "$1" &&
+        conda_package "$1/zlib" --platform linux-aarch64 --no-deps libzlib && cp -L "$1/zlib/lib/libz.so.1" "$1/lib"
 }
 
 # Sets `foreign` and `library` too.
@@ -47,12 +48,17 @@ emulate() {
         python3 -c 'import json, sys; [print(*it, sep="=") for it in json.load(sys.stdin).items() if it[0].startswith(("ANYMPI", "LD_", "GLIBC"))]')
 }
 
+backends=(mpich5 openmpi5)
+
 # check PROGRAM [EMULATOR'S OPTION...]
 check() {
-    for backend in mpich5 openmpi5; do
+    for backend in "${backends[@]}"; do
         use_foreign $backend
         emulate "${@:2}"
-        "$timed" 600 "$mpiexec" -n 2 "${emulator[@]}" "./$1" >log 2>&1 || fail "$* on $backend: $(tail -20 log)"
+        # MPICH 5 fails this natively, as tests/cases/translation.rs shows.
+        excused=()
+        [[ $backend$1 != mpich5*suite ]] || excused=(-the_tool_interface_returns_its_own_error_classes)
+        "$timed" 600 "$mpiexec" -n 2 "${emulator[@]}" "./$1" "${excused[@]}" >log 2>&1 || fail "$* on $backend: $(tail -20 log)"
         grep -q "^ran on 2 ranks: .*$release" log || fail "$* has not run on $backend: $(tail -20 log)"
     done
     echo "$*: passed"
@@ -69,9 +75,11 @@ for builder in standard mpich5 openmpi5; do
     build $builder suite "$programs"/suite/*.c
     build $builder threads "$programs/threads.c"
     check $builder-suite
-    check $builder-threads
+    # With threads, MPICH often crashes under the emulator without anympi too.
+    (backends=(openmpi5) && check $builder-threads)
 done
-for page in 16384 65536; do check standard-suite -p $page; done
+# With larger pages, Open MPI can crash under the emulator without anympi too.
+for page in 16384 65536; do (backends=(mpich5) && check standard-suite -p $page); done
 
 "$anympi/bin/anympi-c++" -O1 "$programs/throwing.cc" -o throwing
 use_foreign openmpi5

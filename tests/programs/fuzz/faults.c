@@ -22,6 +22,7 @@ Faults faults_of_backend(void) {
         .needs_comm_for_collectives = is_open_mpi,
         .needs_comm_for_messages = strstr(version, "Intel") != NULL,
         .fails_to_merge_with_threads = is_mpich,
+        .hangs_in_idup_with_threads = strstr(version, "Intel") != NULL,
         .makes_comms_one_at_a_time = is_open_mpi,
         .blocks_all_while_making_from_groups = is_open_mpi && IS_OWN("MPI_Comm_create_from_group"),
     };

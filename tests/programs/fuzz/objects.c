@@ -49,6 +49,7 @@ void make_comm(Lane *lane) {
     char name[40];
     int way = SHARED(8), periodic = 1;
     if (lane->comm_count == MOST_COMMS || (way > 5 && lane_count > 1 && faults.fails_to_merge_with_threads)) return;
+    if (way == 1 && lane_count > 1 && faults.hangs_in_idup_with_threads) return;
     say(lane, "make communicator %d from %d in way %d", lane->comms_made, parent->serial, way);
     if (parent->is_of_session) before_making_from_groups(lane);
     if (faults.makes_comms_one_at_a_time && lane_count > 1) MPI_Barrier(from);
