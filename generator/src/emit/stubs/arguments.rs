@@ -1,77 +1,20 @@
-//! The stubs that carry a call from an outer codec `O` to an inner codec `I`. One generic stub per
-//! function serves every pair of ABIs; the hub's `marshal` module does the work for each kind.
-//!
-//! Where `I` is the backend reached directly from a front, all that is unusual goes through the hub instead,
-//! before anything has been changed. Where its errors can only end the job, nothing looks at its result.
+//! What a stub does for each kind of parameter.
 
-use super::rust::{self, ident};
-use crate::Spec;
+use super::terms::{Lengths, canonical, evaluate, signature};
+use crate::emit::rust::{self, ident};
 use crate::function::{Direction, Expression, Function, Param, Shape};
-use crate::kind::{Class, Kind};
+use crate::kind::Class;
 use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote};
 
-const ARGUMENT_REGISTERS: usize = 6;
-
-pub fn stubs(spec: &Spec) -> TokenStream {
-    spec.functions.iter().map(stub).collect()
-}
-
 /// The statements of one stub, by where they stand.
-struct Body<'a> {
-    function: &'a Function,
+pub struct Body<'a> {
+    pub function: &'a Function,
     /// These may hand the call on, and so leave the parameters as they are.
-    guards: TokenStream,
-    prepare: TokenStream,
-    finish: TokenStream,
-    lengths: Lengths,
-}
-
-/// The lengths that have been worked out already.
-#[derive(Default)]
-pub struct Lengths(Vec<Expression>);
-
-impl Lengths {
-    pub fn once(
-        &mut self,
-        function: &Function,
-        length: &Expression,
-        attempt: impl Fn(TokenStream) -> TokenStream,
-        steps: &mut TokenStream,
-    ) -> Ident {
-        let index = self.0.iter().position(|known| known == length).unwrap_or(self.0.len());
-        let name = format_ident!("length{index}");
-        if index == self.0.len() {
-            let value = evaluate(function, length, attempt);
-            self.0.push(length.clone());
-            steps.extend(quote!(let #name = #value;));
-        }
-        name
-    }
-}
-
-/// A length or a condition, from parameters in the outer codec. `attempt` wraps a step that can fail.
-pub fn evaluate(
-    function: &Function,
-    expression: &Expression,
-    attempt: impl Fn(TokenStream) -> TokenStream,
-) -> TokenStream {
-    match expression {
-        Expression::Param(name) => {
-            let name = ident(name);
-            quote!(lengths::length(#name))
-        }
-        Expression::Call(callee, arguments) => {
-            let arguments = arguments.iter().flat_map(|name| function.param(name)).map(canonical);
-            let callee = ident(callee);
-            attempt(quote!(lengths::#callee(#(#arguments),*)))
-        }
-    }
-}
-
-fn canonical(param: &Param) -> TokenStream {
-    let name = ident(&param.name);
-    if param.kind.is_translated() { quote!(#name.decode()) } else { quote!(#name) }
+    pub guards: TokenStream,
+    pub prepare: TokenStream,
+    pub finish: TokenStream,
+    pub lengths: Lengths,
 }
 
 fn attempt(step: TokenStream) -> TokenStream {
@@ -81,112 +24,7 @@ fn attempt(step: TokenStream) -> TokenStream {
     })
 }
 
-fn in_codec(kind: &Kind, codec: &TokenStream) -> TokenStream {
-    let canonical = rust::canonical(kind);
-    match kind.class {
-        Class::Status => quote!(StatusOn<#codec>),
-        _ if kind.is_translated() => quote!(Encoded<#codec, #canonical>),
-        _ => canonical,
-    }
-}
-
-pub fn signature(function: &Function, codec: TokenStream) -> (Vec<TokenStream>, TokenStream) {
-    let param = |param: &Param| rust::passed(param, in_codec(&param.kind, &codec));
-    let returns = function.returns.as_ref().map_or(quote!(()), |kind| in_codec(kind, &codec));
-    (function.params.iter().map(param).collect(), returns)
-}
-
-fn stub(function: &Function) -> TokenStream {
-    let (name, slot) = (rust::snake(&function.name), rust::slot(&function.name));
-    let names = rust::names(function);
-    let (outer, outer_return) = signature(function, quote!(O));
-    let (inner, inner_return) = signature(function, quote!(I));
-
-    let mut body = Body {
-        function,
-        guards: quote!(),
-        prepare: quote!(),
-        finish: quote!(),
-        lengths: Lengths::default(),
-    };
-    let arguments = Vec::from_iter(function.params.iter().map(|param| match param.kind.class {
-        Class::Status => body.status(param),
-        Class::String => body.string(param),
-        _ if !param.kind.is_translated() => unchanged(param),
-        _ if param.is_array() => body.array(param),
-        _ if param.is_by_value() => body.input(param),
-        _ => body.output(param),
-    }));
-    let object = match function.error_object().map(|param| (param, ident(&param.name))) {
-        Some((param, name)) if param.is_by_value() => {
-            quote!(let mut object = Object::new(); object.park::<I>(#name);)
-        }
-        Some((_, name)) => quote!(let mut object = Object::new(); object.park::<I>(peek(#name));),
-        None => quote!(let object = NoObject;),
-    };
-    let Body { guards, prepare, finish, .. } = body;
-    let conclusion = match &function.returns {
-        // With the rest written twice, the result is tested only once.
-        _ if function.returns_code() && function.is_direct() => quote! {
-            if may_have_failed::<I>(code) {
-                cold_path();
-                let code = recovered::<I>(code);
-                #finish
-                return object.conclude::<O, I>(code, FUNCTION);
-            }
-            let (returned, code) = (Encoded::new(code.0), Encoded::<I, Code>::new(0));
-            #finish
-            returned
-        },
-        _ if function.returns_code() => quote! {
-            let code = recovered::<I>(code);
-            #finish
-            object.conclude::<O, I>(code, FUNCTION)
-        },
-        Some(kind) if kind.is_translated() => quote!(#finish code.convert()),
-        _ => quote!(#finish code),
-    };
-    let positions = (0..arguments.len()).map(proc_macro2::Literal::usize_unsuffixed);
-    let mut call = quote! {
-        #prepare
-        assert_unlocked();
-        let arguments: (#(#inner,)*) = (#(#arguments,)*);
-        let callee: unsafe extern "C" fn(#(#inner),*) -> #inner_return = transmute(I::entry(FUNCTION));
-        let code = callee(#(arguments.#positions),*);
-        #conclusion
-    };
-    // A call that wants no status needs far less, so the two are written apart. In a function of its own it also
-    // needs a smaller frame, but the jump to that is cheap only while all arguments are in registers.
-    let is_status =
-        |it: &&Param| it.is("status") && it.direction == Direction::Out && !it.is_array();
-    let mut status =
-        function.params.iter().find(is_status).filter(|_| function.is_direct()).map(unchanged);
-    if let Some(status) = status.take_if(|_| names.len() > ARGUMENT_REGISTERS) {
-        call = quote!(if I::IS_DIRECT && is_ignored::<O>(#status) { #call } else { #call });
-    }
-    let apart = rust::apart(function);
-    let define = |name: &Ident, start: TokenStream| {
-        quote! {
-            #apart
-            #[inline(never)]
-            pub unsafe extern "C" fn #name<O: Codec, I: Codec>(#(#names: #outer),*) -> #outer_return {
-                const FUNCTION: Function = #slot;
-                #start
-                #object
-                #guards
-                #call
-            }
-        }
-    };
-    let start = status.map(|status| {
-        let other = ident("with_status");
-        let with_status = define(&other, quote!(std::hint::assert_unchecked(!is_ignored::<O>(#status));));
-        quote!(#with_status if I::IS_DIRECT && !is_ignored::<O>(#status) { return #other::<O, I>(#(#names),*); })
-    });
-    define(&name, start.unwrap_or_default())
-}
-
-fn unchanged(param: &Param) -> TokenStream {
+pub fn unchanged(param: &Param) -> TokenStream {
     let name = ident(&param.name);
     quote!(#name)
 }
@@ -238,7 +76,7 @@ impl Body<'_> {
         param.when.as_ref().map_or(quote!(true), |it| evaluate(self.function, it, attempt))
     }
 
-    fn input(&mut self, param: &Param) -> TokenStream {
+    pub fn input(&mut self, param: &Param) -> TokenStream {
         let (name, own, function) = (ident(&param.name), own(param), self.function);
         let significant = self.significant(param);
         if matches!(param.kind.class, Class::Hints | Class::Directives) {
@@ -279,7 +117,7 @@ impl Body<'_> {
         quote!(#own)
     }
 
-    fn output(&mut self, param: &Param) -> TokenStream {
+    pub fn output(&mut self, param: &Param) -> TokenStream {
         let (name, own, function) = (ident(&param.name), own(param), self.function);
         if !param.optional {
             let label = &param.name;
@@ -332,7 +170,7 @@ impl Body<'_> {
         quote!(#own.inner::<O>(#name, #optional))
     }
 
-    fn array(&mut self, param: &Param) -> TokenStream {
+    pub fn array(&mut self, param: &Param) -> TokenStream {
         let (name, own, storage, function) =
             (ident(&param.name), own(param), storage(param), self.function);
         let (length, significant) =
@@ -383,7 +221,7 @@ impl Body<'_> {
         quote!(#own)
     }
 
-    fn status(&mut self, param: &Param) -> TokenStream {
+    pub fn status(&mut self, param: &Param) -> TokenStream {
         let (name, own, storage) = (ident(&param.name), own(param), storage(param));
         if param.direction != Direction::Out {
             self.prepare.extend(quote!(let mut #own = GivenStatus::<I>::new::<O>(#name);));
@@ -426,7 +264,7 @@ impl Body<'_> {
         quote!(#own.inner())
     }
 
-    fn string(&mut self, param: &Param) -> TokenStream {
+    pub fn string(&mut self, param: &Param) -> TokenStream {
         let Shape::Limited(limit) = &param.shape else { return unchanged(param) };
         let (name, own, limit) = (ident(&param.name), own(param), rust::snake(limit));
         let length =
