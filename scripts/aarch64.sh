@@ -53,7 +53,7 @@ backends=(mpich5 openmpi5)
 # check PROGRAM [EMULATOR'S OPTION...]
 check() {
     for backend in "${backends[@]}"; do
-        use_foreign $backend
+        use_foreign "$backend"
         emulate "${@:2}"
         # MPICH 5 fails this natively, as tests/cases/translation.rs shows.
         excused=()
@@ -65,7 +65,7 @@ check() {
 }
 
 for backend in mpich5 openmpi5; do
-    use_foreign $backend
+    use_foreign "$backend"
     # The spec is held against the vendors' headers for x86-64.
     constants() { "$1" -E -dM "-I$2" -include mpi.h - </dev/null | grep -E '^#define MPIX?_' | sort; }
     diff <(constants cc "$include") <(constants $ANYMPI_CC "$foreign/include") || fail "$backend has other constants here"

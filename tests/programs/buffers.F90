@@ -31,6 +31,14 @@ program buffers
   call check_buffer(c_loc(received), length, 1, 1000 * (1 - rank), 1)
   call MPI_Allreduce(MPI_IN_PLACE, sent, length, MPI_INTEGER, MPI_SUM, MPI_COMM_WORLD)
   call check_buffer(c_loc(sent), length, 1, 1000, 2)
+  ! One section that a datatype describes, and one that is copied. Without subarrays, the compiler would copy them itself.
+  if (MPI_SUBARRAYS_SUPPORTED) then
+    call MPI_Sendrecv(sent(::2), length / 2, MPI_INTEGER, 1 - rank, 0, received, length / 2, MPI_INTEGER, 1 - rank, 0, &
+                      MPI_COMM_WORLD, MPI_STATUS_IGNORE)
+    call check_buffer(c_loc(received), length / 2, 1, 1000, 4)
+    call MPI_Allreduce(MPI_IN_PLACE, sent(::2), length / 2, MPI_INTEGER, MPI_SUM, MPI_COMM_WORLD)
+    call check_buffer(c_loc(sent), length / 2, 2, 2000, 8)
+  end if
 
   call MPI_Get_library_version(version, used)
   do i = 1, used
