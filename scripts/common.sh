@@ -62,8 +62,9 @@ debian_packages() {
 # the machine's stay as they are.
 other_debian() {
     local mirror apt=(apt-get -qq -o "Dir::Etc::SourceList=$PWD/sources.list" -o Dir::Etc::SourceParts=-
-        -o "Dir::State::Lists=$PWD/lists" -o Dir::State::status=/dev/null -o "Dir::Cache=$PWD")
-    mkdir -p lists/partial
+        -o "Dir::State::Lists=$PWD/lists" -o "Dir::State::status=$PWD/state/status" -o "Dir::Cache=$PWD")
+    # apt locks the folder of this file, so each caller needs its own.
+    mkdir -p lists/partial state && touch state/status
     # shellcheck disable=SC2016
     mirror=$(apt-get indextargets --format '$(REPO_URI)' 'Origin: Debian' 'Label: Debian' | head -1)
     echo "$1 [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] $mirror $2 main" >sources.list

@@ -17,7 +17,7 @@ unpack() (
     for package in archives/*.deb; do
         dpkg-deb --fsys-tarfile "$package" | tar -x --keep-directory-symlink --exclude ./usr/share/doc -C root || exit
     done
-    rm -r archives lists
+    rm -r archives lists state
 )
 
 once "$folder" unpack "${@:2}"

@@ -74,9 +74,14 @@ fn autoconf_finds_it_by_its_wrapper_and_by_its_folders() {
 
 #[test]
 fn the_wrappers_answer_both_vendors_questions() {
+    // The scripts set these for the vendors' own wrappers, and ours follow them too.
+    let choices = ["MPICH_CC", "MPICH_CXX", "MPICH_FC", "OMPI_CC", "OMPI_CXX", "OMPI_FC"];
+    let start = |wrapper: &str| {
+        let job = Job::new(prefix().join("bin").join(wrapper));
+        choices.iter().fold(job, |job, name| job.env(name, ""))
+    };
     let ask = |wrapper: &str, question: &str| {
-        let job = Job::new(prefix().join("bin").join(wrapper)).args(question.split(' '));
-        job.succeeds().output.trim().to_owned()
+        start(wrapper).args(question.split(' ')).succeeds().output.trim().to_owned()
     };
     for wrapper in ["mpicc", "mpicxx", "mpic++", "mpiCC", "mpifort", "mpif90", "mpif77"] {
         let [command, compile, link] =
@@ -98,7 +103,7 @@ fn the_wrappers_answer_both_vendors_questions() {
         assert!(ask(wrapper, "--showme:libs").split(' ').any(|name| name == "mpi_abi"));
         assert!(ask(wrapper, "--showme:version").contains("MPI 5.0.0 through anympi"));
     }
-    let chosen = Job::new(prefix().join("bin/mpicxx")).arg("-show").env("OMPI_CXX", "other");
+    let chosen = start("mpicxx").arg("-show").env("OMPI_CXX", "other");
     assert!(chosen.succeeds().output.starts_with("other -I"));
     assert!(ask("mpicc", "-cc=other -show -c a.c").starts_with("other -I"));
 }
