@@ -31,6 +31,7 @@ classic=("${ifx[@]}" "-I$intel/include" "-L$intel/lib")
 for test in bindings.F90:MPIFH bindings.F90:USE_MPI bindings.F90:USE_F08 sections.F90:USE_F08; do
     source=("$programs/${test%:*}" "-D${test#*:}" -DLARGE_COUNTS)
     ANYMPI_FC=${ifx[*]} check "$test from anympi-fort" "$anympi/bin/anympi-fort" "${source[@]}" standard.o
+    source+=(-DINTEL_MODULES)
     check "$test for Intel MPI" "${classic[@]}" "-I$intel/include/mpi" "${source[@]}" mpich.o -lmpifort -lmpi
     # Intel MPI has no mpif.h for the standard ABI, and no mpi_f08 for wide integers. Its library for that ABI
     # lacks functions that the tests call, so the linker is shown ours.

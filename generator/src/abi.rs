@@ -88,6 +88,9 @@ pub struct InfoLimits {
 pub struct FortranNames {
     /// Whether buffers are passed as descriptors, to `_f08ts` procedures.
     pub descriptors: bool,
+    /// Functions that take descriptors under an `_f08` name too.
+    #[serde(default)]
+    pub also_plain: Vec<String>,
     /// What stands for `mpi` in the names of the profiling interface.
     pub twins: Vec<String>,
     /// Another way to name the large-count forms.

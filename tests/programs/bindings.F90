@@ -162,11 +162,17 @@ subroutine on_error(comm, code)
   if (comm == expected_comm .and. code == MPI_ERR_IO) calls = calls + 1
 end subroutine
 
+#if defined USE_F08 && defined INTEL_MODULES
+! Intel MPI's interface departs from the standard, so only one byte of the flag is written.
+subroutine add_state(comm, keyval, state, old, new, flag, ierror) bind(C)
+  logical(c_bool) :: flag
+#else
 subroutine add_state(comm, keyval, state, old, new, flag, ierror)
+  logical :: flag
+#endif
   HANDLE(MPI_Comm) :: comm
   integer :: keyval, ierror
   integer(MPI_ADDRESS_KIND) :: state, old, new
-  logical :: flag
   new = old + state
   flag = comm == expected_comm
   ierror = MPI_SUCCESS

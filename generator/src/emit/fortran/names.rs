@@ -43,6 +43,9 @@ pub fn modern(function: &Function, abi: &Abi, start: &str) -> Vec<String> {
     let name = function.name.to_lowercase().replacen("mpi", start, 1);
     let ending = if has_choice(function) && abi.fortran.descriptors { "f08ts" } else { "f08" };
     let mut names = spellings(&format!("{name}_{ending}"));
+    if abi.fortran.also_plain.contains(&function.name) {
+        names.extend(spellings(&format!("{name}_f08")));
+    }
     if let Some((small, large)) = name.strip_suffix("_c").zip(abi.fortran.large_ending.as_ref()) {
         names.extend(spellings(&format!("{small}_{ending}_{large}")));
     }
