@@ -68,12 +68,12 @@ pub struct Library {
     pub procedures: IndexMap<String, Vec<String>>,
 }
 
-/// Another maker's modules for the same library, which differ from ours as the library `of` does.
+/// Another maker's modules for the same library.
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Dialect {
-    pub of: String,
     pub block: String,
+    /// How the symbols begin by which its `mpi_f08`, which we refuse, is known.
     pub modern_imports: String,
 }
 

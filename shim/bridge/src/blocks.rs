@@ -46,12 +46,11 @@ pub struct Found {
     pub imported: Vec<&'static str>,
     /// Whether it is MPI itself.
     pub is_library: bool,
-    /// Whether it was built with another maker's modules, and with that maker's `mpi_f08`.
+    /// Whether it was built with another maker's modules.
     pub has_dialect: bool,
-    pub has_modern_dialect: bool,
     /// Whether its compiler passes a `VALUE` argument as the address of a copy.
     pub copies_values: bool,
-    /// Why some of its sentinels would be taken for buffers.
+    /// Why its sentinels or handles would be misread.
     pub problem: Option<String>,
 }
 
@@ -129,11 +128,13 @@ impl Layout {
         }
         let is_dialect =
             |name: &[u8]| self.modern_dialect.iter().any(|it| name.starts_with(it.as_bytes()));
-        found.has_modern_dialect = image.references().any(|(_, symbol)| is_dialect(symbol.text));
+        if image.references().any(|(_, symbol)| is_dialect(symbol.text)) {
+            let problem = "it uses Intel MPI's mpi_f08 for the standard ABI, whose handles have 8 bytes. Build it without -mpi-abi, or with anympi-fort";
+            return Found { problem: Some(problem.into()), ..found };
+        }
         let is_mark = |name: &[u8]| BY_REFERENCE.iter().any(|it| name.starts_with(it.as_bytes()));
         let symbols = || image.imports().chain(image.references().map(|it| it.1));
         found.copies_values = symbols().any(|symbol| is_mark(symbol.text));
-        found.has_dialect |= found.has_modern_dialect;
         let known = |symbol: &[u8]| all().find(|it| it.1.as_bytes() == symbol);
         let imports = || image.imports().map(|symbol| symbol.name().to_bytes());
         found.imported = imports().filter_map(|it| Some(known(it)?.1)).collect();
@@ -177,5 +178,5 @@ impl Found {
 }
 
 pub fn refusal(path: &Path, problem: &str) -> String {
-    format!("cannot place the Fortran sentinels of {}: {problem}", path.display())
+    format!("cannot serve the Fortran calls of {}: {problem}", path.display())
 }

@@ -1,7 +1,7 @@
 //! The libraries of `spec/fortran.toml`, and their variants in `mpi_f08`.
 
-use crate::binding::{Binding, StatusInC};
-use anympi_abi::{self as abi, StatusFields};
+use crate::binding::Binding;
+use anympi_abi as abi;
 use anympi_bridge::blocks::{self, Layout};
 use std::marker::PhantomData;
 use std::mem::transmute;
@@ -62,38 +62,6 @@ impl<B: Binding> Binding for Modern<B> {
     const IS_MODERN: bool = true;
 }
 
-/// `B` with the layout of `Other`'s status. The values in it stay `B`'s.
-pub struct WithStatusOf<B, Other>(PhantomData<(B, Other)>);
-
-fn rearranged<From: StatusFields, To: StatusFields>(from: &From) -> To {
-    let mut to = To::default();
-    // SAFETY: both are whole statuses.
-    unsafe {
-        *To::envelope(&raw mut to) = *From::envelope(from);
-        *To::error(&raw mut to) = *From::error(from);
-        To::set_payload(&mut to, From::payload(from));
-    }
-    to
-}
-
-impl<B: Binding, Other: Binding> Binding for WithStatusOf<B, Other> {
-    type Abi = B::Abi;
-    type Int = B::Int;
-    type Status = StatusInC<Other>;
-    const LAYOUT: &'static Layout = B::LAYOUT;
-    const OBJECT_BIT: usize = B::OBJECT_BIT;
-    const HAS_STATUS_OF_C: bool = false;
-    const IS_MODERN: bool = true;
-
-    fn status_to_c(status: &Self::Status) -> StatusInC<Self> {
-        rearranged(status)
-    }
-
-    fn status_from_c(status: &StatusInC<Self>) -> Self::Status {
-        rearranged(status)
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -106,10 +74,6 @@ mod tests {
         fn statuses_come_back_whole(fields: [i32; 5]) {
             let wide = fields.map(i64::from);
             prop_assert_eq!(Ilp64::status_from_c(&Ilp64::status_to_c(&wide)), wide);
-            type Short = WithStatusOf<Standard, Mpich>;
-            let in_c = Short::status_to_c(&Mpich::status_to_c(&fields));
-            prop_assert_eq!((in_c.source.0, in_c.tag.0, in_c.error.0), (fields[2], fields[3], fields[4]));
-            prop_assert_eq!(Mpich::status_from_c(&Short::status_from_c(&in_c)), fields);
         }
     }
 }

@@ -24,7 +24,6 @@ static IS_PLAIN_TOO: [AtomicU8; 1 << 16] = [const { AtomicU8::new(0) }; _];
 static USUAL: [AtomicUsize; 16] = [const { AtomicUsize::new(usize::MAX) }; _];
 static COPIES_VALUES: AtomicBool = AtomicBool::new(false);
 static HAS_DIALECT: AtomicBool = AtomicBool::new(false);
-static HAS_MODERN_DIALECT: AtomicBool = AtomicBool::new(false);
 
 unsafe extern "C" {
     static mut MPI_F_STATUS_IGNORE: usize;
@@ -35,11 +34,6 @@ unsafe extern "C" {
 
 pub fn has_dialect() -> bool {
     HAS_DIALECT.load(Relaxed)
-}
-
-#[inline(always)]
-pub fn has_modern_dialect() -> bool {
-    HAS_MODERN_DIALECT.load(Relaxed)
 }
 
 /// Whether the program's compiler passes the address of a `VALUE` argument.
@@ -86,7 +80,6 @@ fn search<B: Binding>(is_arriving: bool) -> (Vec<(Sentinel, usize)>, Option<Stri
         let meant = found.sentinels.iter().filter(|it| is_arriving || used.contains(&it.2));
         places.extend(meant.map(|&(sentinel, offset, _)| (sentinel, base + offset)));
         HAS_DIALECT.fetch_or(found.has_dialect, Relaxed);
-        HAS_MODERN_DIALECT.fetch_or(found.has_modern_dialect, Relaxed);
         problem =
             problem.or(found.problem.map(|it| refusal(&path.canonicalize().unwrap_or(path), &it)));
     }

@@ -75,18 +75,9 @@ pub fn instances(spec: &Spec, name: &str, library: &Library) -> Vec<Instance> {
                     true => body(quote!(bindings::Modern<#binding>), "_modern"),
                     false => body(binding.clone(), ""),
                 };
-                let passes_status =
-                    takes_callback || function.params.iter().any(|it| it.kind.c == "MPI_Status");
-                let body = match &library.dialect {
-                    Some(dialect) if passes_status => {
-                        let other = self::binding(&dialect.of);
-                        let theirs =
-                            body(quote!(bindings::WithStatusOf<#binding, #other>), "_dialect");
-                        Some(quote!(if sentinels::has_modern_dialect() { #theirs } else { #ours }))
-                    }
-                    _ if has_choice(function) && abi.fortran.descriptors => Some(ours),
-                    _ => (detaches(function) || takes_callback).then_some(ours),
-                };
+                let has_descriptors = has_choice(function) && abi.fortran.descriptors;
+                let body =
+                    (has_descriptors || detaches(function) || takes_callback).then_some(ours);
                 match body {
                     Some(body) => all.push(define(format_ident!("{own}_f08"), body, modern)),
                     None => classic.extend(modern),
