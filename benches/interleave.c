@@ -30,6 +30,8 @@ int main(int argc, char **argv) {
         builds[i] = open_unseen(argv[1 + i], RTLD_NOW | (i ? RTLD_DEEPBIND : 0));
         if (!builds[i]) return fprintf(stderr, "%s\n", dlerror()), 1;
         rank = FROM(builds[i], begin_patterns)(!strcmp(argv[3], "binding"));
+        /* A front looks at the process again when it loads something itself, as for a first callback. */
+        for (int next = 5; next < argc && i == 0; next += 2) timed(FROM(builds[0], find_pattern)(argv[next]), atol(argv[next + 1]));
     }
     for (int next = 5; next < argc; next += 2) {
         for (int round = -1; round < atoi(argv[4]); round++) {

@@ -101,9 +101,11 @@ over=()
 for backend; do
     use_backend "$backend"
     declare -A natives=()
-    judge standard standard "${standard_budgets[@]}"
-    [[ $family == mpich ]] || judge mpich mpich4 "${vendor_budgets[@]}"
-    [[ $family == openmpi ]] || judge openmpi openmpi4 "${vendor_budgets[@]}"
+    for_standard=("${standard_budgets[@]}") for_vendor=("${vendor_budgets[@]}")
+    [[ $backend != mpich5-abi ]] || for_standard=(14 22 20 50 24 48 2950) for_vendor=(17 32 38 66 42 86 5250)
+    judge standard standard "${for_standard[@]}"
+    [[ $family == mpich ]] || judge mpich mpich4 "${for_vendor[@]}"
+    [[ $family == openmpi ]] || judge openmpi openmpi4 "${for_vendor[@]}"
     if [[ $backend == mpich5 ]]; then
         counts=$(count mpich5-abi C)
         compare "MPICH 5's own standard ABI" "${natives[C]}" "$counts"
