@@ -3,8 +3,6 @@
 #include "patterns.h"
 #include <mpi.h>
 #include <pthread.h>
-#include <stdlib.h>
-#include <string.h>
 
 enum { HALF = 32, WINDOW = 2 * HALF, LONGEST = 100000, MEGABYTE = 1 << 20 };
 
@@ -153,15 +151,12 @@ static int message_rate_2_threads(long n) {
 }
 
 pattern *find_pattern(const char *name) {
-#define NAMED(function) {#function, function}
-    static const struct { const char *name; pattern *run; } all[] = {
+    static const struct named_pattern all[] = {
         NAMED(rank), NAMED(send), NAMED(send_user), NAMED(recv), NAMED(allreduce), NAMED(isend_wait),
         NAMED(window), NAMED(user_reduction), NAMED(waitall_10), NAMED(waitall_1000),
         NAMED(waitall_100000), NAMED(testany_1000), NAMED(ping_pong), NAMED(megabyte),
-        NAMED(allreduce_pair), NAMED(message_rate), NAMED(message_rate_2_threads)};
-    for (size_t i = 0; i < sizeof all / sizeof *all; i++)
-        if (!strcmp(name, all[i].name)) return all[i].run;
-    abort();
+        NAMED(allreduce_pair), NAMED(message_rate), NAMED(message_rate_2_threads), {0}};
+    return pattern_among(all, name);
 }
 
 int begin_patterns(int as_binding) {

@@ -2,7 +2,9 @@
 # Builds for aarch64, and runs the C and Fortran tests under qemu through each front, over PyPI's MPICH and
 # Open MPI. The host's launchers start the emulator. Then it counts the instructions inside each front.
 #
-#   scripts/aarch64.sh
+#   scripts/aarch64.sh [--sample]
+#
+# The sample runs the C suite through each front on one backend, and mpi_f08.
 set -euo pipefail
 # shellcheck source=scripts/common.sh
 source "$(dirname "$0")/common.sh"
@@ -71,8 +73,27 @@ for backend in mpich5 openmpi5; do
     diff <(constants cc "$include") <(constants $ANYMPI_CC "$foreign/include") || fail "$backend has other constants here"
 done
 
+# fortran SOURCE:BINDING...
+fortran() {
+    "$anympi/bin/anympi-cc" -c "$programs/c_side.c"
+    for test; do
+        "$anympi/bin/anympi-fort" -O1 -w -ffree-line-length-none "-D${test#*:}" -DLARGE_COUNTS "$programs/${test%:*}" c_side.o -o "$test"
+        check "$test"
+    done
+}
+
+for builder in standard mpich5 openmpi5; do build $builder suite "$programs"/suite/*.c; done
+if [[ ${1-} == --sample ]]; then
+    backends=(mpich5)
+    check standard-suite
+    check openmpi5-suite
+    backends=(openmpi5)
+    check mpich5-suite
+    fortran bindings.F90:USE_F08
+    exit
+fi
+
 for builder in standard mpich5 openmpi5; do
-    build $builder suite "$programs"/suite/*.c
     build $builder threads "$programs/threads.c"
     check $builder-suite
     # With threads, MPICH often crashes under the emulator without anympi too.
@@ -86,11 +107,7 @@ use_foreign openmpi5
 emulate
 "$timed" 600 "$mpiexec" -n 2 "${emulator[@]}" ./throwing | grep -q "^ran on 2 ranks: .*$release" || fail "a handler cannot throw"
 
-"$anympi/bin/anympi-cc" -c "$programs/c_side.c"
-for test in bindings.F90:MPIFH bindings.F90:USE_MPI bindings.F90:USE_F08 sections.F90:USE_F08; do
-    "$anympi/bin/anympi-fort" -O1 -w -ffree-line-length-none "-D${test#*:}" -DLARGE_COUNTS "$programs/${test%:*}" c_side.o -o "$test"
-    check "$test"
-done
+fortran bindings.F90:{MPIFH,USE_MPI,USE_F08} sections.F90:USE_F08
 
 # inside FRONT PROGRAM ITERATIONS PATTERN: the emulator logs each instruction that it runs there.
 inside() {

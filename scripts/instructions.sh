@@ -29,6 +29,7 @@ trap 'rm -rf "$work"' EXIT
 
 build() (
     [[ $2 != C ]] || { compile_for "$1" -O2 "$root"/benches/{count,patterns}.c -o "$3" && exit; }
+    [[ $2 != others ]] || { compile_for "$1" -O2 "$root"/benches/{count,others}.c -o "$3" && exit; }
     mpifort=$anympi/bin/anympi-fort
     [[ $1 == standard ]] || use_backend "$1"
     cc -O2 -Wall -Werror -c "$root/benches/count.c" -o "$3.o"
@@ -65,9 +66,7 @@ compare() {
 
 # judge FRONT BUILDER BUDGET...: counts on the backend in use, in each language.
 judge() {
-    local budgets=("${@:3}") language index name counts in_fortran=15
-    # MPICH's own binding converts no handle, where one for Open MPI must convert each.
-    [[ $1 != openmpi ]] || in_fortran=25
+    local budgets=("${@:3}") language index name counts
     for language in "${languages[@]}"; do
         name="$1 over $backend"
         [[ $language == C ]] || name+=", $language"
@@ -78,7 +77,7 @@ judge() {
             ((added[index] <= budgets[index])) || over+=("${patterns[index]} ($name)")
             [[ $language == C ]] || continue
             ((added[index] > 0)) || fail "no front was counted for $name"
-            budgets[index]=$((added[index] + calls[index] * in_fortran))
+            budgets[index]=$((added[index] + calls[index] * 15))
         done
     done
 }
@@ -96,20 +95,40 @@ judge_sections() {
     row 'standard over mpich4, mpi_f08' "${ratios[@]}"
 }
 
+# Open MPI 4.1 has none of MPI 4, so these are fill-ins there.
+judge_others() {
+    local patterns=(isendrecv partitioned waitany_1000 alltoallv_c group vector_type {alltoallw,translate,testall}_{6,60})
+    local -A limits=([standard]='580 1150 30000 235 57 290 690 2050 205 1000 170 450'
+        [mpich4]='800 1450 56000 280 210 520 750 2400 225 1100 230 1400')
+    local native builder budgets index
+    use_backend openmpi4
+    native=$(count openmpi4 others)
+    row 'over openmpi4' "${patterns[@]}"
+    # shellcheck disable=SC2086
+    row natively $native
+    for builder in standard mpich4; do
+        read -ra budgets <<<"${limits[$builder]}"
+        compare "added by the ${builder%4} front" "$native" \
+            "$(count "$builder" others "ANYMPI_BACKEND=$library" "LD_LIBRARY_PATH=$anympi/lib/anympi/${builder%4}")"
+        for index in "${!patterns[@]}"; do
+            ((added[index] > 0 && added[index] <= budgets[index])) || over+=("${patterns[index]} ($builder)")
+        done
+    done
+}
+
 row 'added instructions' "${patterns[@]}"
 over=()
 for backend; do
     use_backend "$backend"
     declare -A natives=()
-    for_standard=("${standard_budgets[@]}") for_vendor=("${vendor_budgets[@]}")
-    [[ $backend != mpich5-abi ]] || for_standard=(14 22 20 50 24 48 2950) for_vendor=(17 32 38 66 42 86 5250)
-    judge standard standard "${for_standard[@]}"
-    [[ $family == mpich ]] || judge mpich mpich4 "${for_vendor[@]}"
-    [[ $family == openmpi ]] || judge openmpi openmpi4 "${for_vendor[@]}"
+    judge standard standard "${standard_budgets[@]}"
+    [[ $family == mpich ]] || judge mpich mpich4 "${vendor_budgets[@]}"
+    [[ $family == openmpi ]] || judge openmpi openmpi4 "${vendor_budgets[@]}"
     if [[ $backend == mpich5 ]]; then
         counts=$(count mpich5-abi C)
         compare "MPICH 5's own standard ABI" "${natives[C]}" "$counts"
     fi
 done
+[[ $manner == binding ]] || judge_others
 [[ ${languages[-1]} == C ]] || { use_backend mpich4 && judge_sections; }
 ((${#over[@]} == 0)) || fail "not within the budget: ${over[*]}"

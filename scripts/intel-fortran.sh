@@ -27,16 +27,8 @@ check() {
     echo "$1: passed"
 }
 
-# check_refusal TITLE COMMAND...
-check_refusal() {
-    "${@:2}" -o program
-    ! "$timed" 120 "$anympi/bin/anympi" run --mpi "$library" -n 2 ./program >log 2>&1 || fail "$1 has run"
-    grep -q "handles have 8 bytes" log || fail "$1: $(cat log)"
-    [[ $("$anympi/bin/anympi" inspect ./program 2>&1) == *"handles have 8 bytes"* ]] || fail "inspect accepts $1"
-    echo "$1: refused"
-}
-
 classic=("${ifx[@]}" "-I$intel/include" "-L$intel/lib")
+standard=("${ifx[@]}" "-I$intel/include/mpi/mpi_5" "-L$anympi/lib/anympi/standard")
 for test in bindings.F90:MPIFH bindings.F90:USE_MPI bindings.F90:USE_F08 sections.F90:USE_F08; do
     source=("$programs/${test%:*}" "-D${test#*:}" -DLARGE_COUNTS)
     ANYMPI_FC=${ifx[*]} check "$test from anympi-fort" "$anympi/bin/anympi-fort" "${source[@]}" standard.o
@@ -44,12 +36,17 @@ for test in bindings.F90:MPIFH bindings.F90:USE_MPI bindings.F90:USE_F08 section
     check "$test for Intel MPI" "${classic[@]}" "-I$intel/include/mpi" "${source[@]}" mpich.o -lmpifort -lmpi
     # Intel MPI has no mpif.h for the standard ABI, and no mpi_f08 for wide integers. Its library for that ABI
     # lacks functions that the tests call, so the linker is shown ours.
-    standard=("$test for Intel MPI's standard ABI" "${ifx[@]}" "-I$intel/include/mpi/mpi_5"
-        "-L$anympi/lib/anympi/standard" "${source[@]}" -DWITHOUT_C standard.o -lmpifort_abi -lmpi_abi)
-    case $test in
-    *USE_MPI) check "${standard[@]}" ;;
-    *F08) check_refusal "${standard[@]}" ;;
-    esac
+    [[ $test == *MPIFH ]] || check "$test for Intel MPI's standard ABI" "${standard[@]}" "${source[@]}" -DWITHOUT_C \
+        standard.o -lmpifort_abi -lmpi_abi
     [[ $test == *F08 ]] || check "$test for Intel MPI with wide integers" "${classic[@]}" "-I$intel/include/mpi/ilp64" \
         "${source[@]}" -i8 -DWITHOUT_C mpich.o -lmpi_ilp64 -lmpifort -lmpi
 done
+
+# The two modules have the same names for handles of two widths.
+echo 'subroutine meet; use mpi_f08; call MPI_Barrier(MPI_COMM_WORLD); end' >ours.f90
+"$anympi/bin/anympi-fort" -shared -fPIC ours.f90 -o ours.so
+"${standard[@]}" -DUSE_F08 -DINTEL_MODULES -DWITHOUT_C "$programs/bindings.F90" standard.o -Wl,--no-as-needed \
+    "$PWD/ours.so" -lmpifort_abi -lmpi_abi -o program
+! "$timed" 120 "$anympi/bin/anympi" run --mpi "$library" -n 2 ./program >log 2>&1 || fail "a mix of modules has run"
+grep -q "ours.so: it uses anympi's mpi_f08" log || fail "a mix of modules: $(cat log)"
+echo "a mix of modules: refused"

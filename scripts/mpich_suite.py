@@ -9,8 +9,11 @@ import re
 import subprocess
 import sys
 import tempfile
+import threading
 from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from harness import ROOT, TIMED, backend
@@ -40,6 +43,7 @@ class Suite:
         self.results: dict[str, str] = dict(json.loads(line) for line in lines)
         # What ran through another build of a front says nothing of this one.
         self.builds = {front.name: digest(front) for front in prefix.glob("lib/anympi/*")}
+        self.building = threading.Lock()
 
     def configured(self, builder: str) -> Path:
         build = self.folder / builder
@@ -103,10 +107,17 @@ class Suite:
             {"MPIR_CVAR_CH4_NETMOD": "ofi", "FI_PROVIDER": "tcp"} if name == "mpich5" else {}
         )
         # A file, since what a failed job leaves behind could keep a pipe open.
-        with tempfile.TemporaryFile("w+", errors="replace") as output:
+        with (
+            tempfile.TemporaryFile("w+", errors="replace") as output,
+            tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as place,
+        ):
+            # Programs that run side by side would write files of the same name.
+            for file in program.parent.iterdir():
+                if os.access(file, os.X_OK):
+                    Path(place, file.name).symlink_to(file)
             status = subprocess.call(
                 command,
-                cwd=program.parent,
+                cwd=place,
                 stdin=subprocess.DEVNULL,
                 stdout=output,
                 stderr=output,
@@ -121,7 +132,8 @@ class Suite:
         key += " with a shared handler" * test.shares_handler
         key += f" through {self.builds[front_for(builder)]}" * (builder != name)
         if key not in self.results:
-            self.build(builder, [test])
+            with self.building:
+                self.build(builder, [test])
             self.results[key] = self.launch(test, builder, name, natively=builder == name)
             with self.log.open("a") as log:
                 print(json.dumps([key, self.results[key]]), file=log)
@@ -131,13 +143,15 @@ class Suite:
         """The kind of outcome. A slow run gets longer, where that could excuse ours."""
         found = self.result(test, name, name)
         if found == TIMED_OUT != ours:
-            found = self.result(replace(test, seconds=5 * test.seconds), name, name)
+            found = self.result(test.given_longer(), name, name)
         return kind_of(found)
 
 
-def verdict(suite: Suite, test: Test, pair: str) -> str:
+def verdict(suite: Suite, pair: str, test: Test) -> str:
     builder, name = pair.split(":")
     result = suite.result(test, builder, name)
+    if result == TIMED_OUT != suite.result(test, name, name):
+        result = suite.result(test.given_longer(), builder, name)
     entries = (line.split(maxsplit=2) for line in KNOWN_FAILURES.read_text().splitlines())
     is_known = any(
         fnmatch.fnmatch(test.name, entry[0]) and fnmatch.fnmatch(pair, entry[1])
@@ -175,6 +189,7 @@ def main() -> int:
     parser.add_argument("--fortran", action="store_true", help="run the Fortran programs")
     parser.add_argument("--every", type=int, default=1, help="run a sample")
     parser.add_argument("--only", default="", help="a regular expression for the names to run")
+    parser.add_argument("--jobs", type=int, default=os.cpu_count(), help="runs at a time")
     parser.add_argument("pairs", nargs="*", metavar="BUILDER:BACKEND")
     options = parser.parse_args()
     suite, has_surprise = Suite(options.suite, options.prefix), False
@@ -188,10 +203,11 @@ def main() -> int:
         ][:: options.every]
         suite.build(builder, tests)
         counts: Counter[str] = Counter()
-        for position, test in enumerate(tests, 1):
-            found = verdict(suite, test, pair)
-            counts[found.split(":")[0]] += 1
-            print(f"[{position}/{len(tests)}] {pair} {test.name}: {found}", flush=True)
+        with ThreadPoolExecutor(options.jobs) as pool:
+            for position, found in enumerate(pool.map(partial(verdict, suite, pair), tests)):
+                counts[found.split(":")[0]] += 1
+                name = tests[position].name
+                print(f"[{position + 1}/{len(tests)}] {pair} {name}: {found}", flush=True)
         print(f"{pair}: {dict(counts)}", flush=True)
         has_surprise |= not tests or any(kind.startswith("UNEXPECTED") for kind in counts)
     return has_surprise

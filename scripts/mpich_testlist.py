@@ -1,7 +1,7 @@
 """Reads the lists in which MPICH's test suite says how to run its programs."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 MOST_RANKS = 4
@@ -16,6 +16,9 @@ class Test:
     seconds: int
     must_abort: bool
     shares_handler: bool = False
+
+    def given_longer(self) -> "Test":
+        return replace(self, seconds=5 * self.seconds)
 
 
 def parse(name: Path, words: list[str]) -> Test:

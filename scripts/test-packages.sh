@@ -7,7 +7,7 @@ source "$(dirname "$0")/common.sh"
 
 work=$(mktemp -d --suffix ' with space')
 trap 'rm -rf "$work"' EXIT
-"$root/scripts/package.sh" "$work" x86_64
+"$root/scripts/package.sh" "$work"
 cd "$work"
 anympi=$work/anympi
 for builder in mpich4 openmpi4; do compile_for $builder "$root/examples/ring.c" -o $builder; done
@@ -34,12 +34,21 @@ use_backend mpich5
 "${old_glibc[@]}" anympi/bin/anympi --version
 prints 5.0.2 "$mpiexec" -n 2 "${old_glibc[@]}" ./old
 
+# The other processor's, under its glibc 2.28 in the emulator.
+mkdir foreign
+tar -C foreign -xf anympi-*-aarch64.tar.gz
+python3 -m zipfile -e anympi-*aarch64.whl foreign
+for command in foreign/{anympi,anympi-*.data/data}/bin/anympi; do
+    chmod +x "$command"
+    qemu-aarch64 -L "$outside/glibc-aarch64/aarch64-conda-linux-gnu/sysroot" "$command" --version
+done
+
 # The extra's MPI is found although the environment is not active and the machine has others.
 pip_install() {
     python3 -m venv "$1"
     "$1/bin/python" -m pip install -q --disable-pip-version-check "$2"
 }
-pip_install from-wheel "$(echo anympi-*.whl)[mpich]"
+pip_install from-wheel "$(echo anympi-*x86_64.whl)[mpich]"
 prints 'MPICH 5' from-wheel/bin/anympi run -n 2 ./openmpi4
 from-wheel/bin/anympi-cc "$root/examples/ring.c" -o standard
 prints 'MPICH' from-wheel/bin/anympi run -n 2 ./standard

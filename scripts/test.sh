@@ -42,8 +42,9 @@ step scripts/demo.sh
 step scripts/fuzz.sh --count 600 --each 60 native "${core_backends[@]}"
 $is_complete || exec echo "The tests on ${core_backends[*]} have passed. Without Debian 12 and root, these were left out:
 Debian's MPICH 4.0 and Open MPI 4.1, the tests that are marked as ignored above, the instruction budgets,
-mpi4py's suite and MPICH's."
+mpi4py's suite, MPICH's, and aarch64."
 step scripts/instructions.sh --fortran mpich4 openmpi4
 step scripts/mpi4py.sh mpich5 openmpi4
 step scripts/mpich-suite.sh --every 13 --only '^(attr|coll|comm|datatype|group|info|pt2pt|topo)/' standard:openmpi5
+[[ $HOSTTYPE != x86_64 ]] || step scripts/aarch64.sh --sample
 step echo "all tests have passed"

@@ -23,6 +23,10 @@ pub enum Error {
     Setting { variable: &'static str, value: String, expected: &'static str },
     #[error("{0}")]
     TwoAbis(anympi_linkage::TwoAbis<String>),
+    #[error(
+        "the program calls {0}, but is not linked to a Fortran library of MPI. Link it again, with anympi-fort"
+    )]
+    UnboundFortran(String),
     #[error("wrong launcher: {0}")]
     WrongLauncher(String),
 }

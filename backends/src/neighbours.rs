@@ -35,6 +35,21 @@ pub fn refuse_running_abis(ours: Family) -> Result<(), Error> {
     if real.is_empty() { Ok(()) } else { refuse_other_abis(ours) }
 }
 
+/// The loader would let a program run up to its first Fortran call, although no library has that.
+pub fn refuse_unbound_fortran() -> Result<(), Error> {
+    let starts_mpi =
+        |name: &&str| ["mpi_init", "mpi_session_init"].iter().any(|it| name.starts_with(it));
+    let calls = Image::select(|image| {
+        let tables = image.file().is_empty().then(|| image.tables())?;
+        let mut names =
+            tables.imports().filter(|it| !it.is_weak()).filter_map(|it| it.name().to_str().ok());
+        names.find(starts_mpi).map(String::from)
+    });
+    let is_unbound =
+        |call: &String| Image::select(|it| it.tables().exports(call).then_some(())).is_empty();
+    calls.into_iter().find(is_unbound).map_or(Ok(()), |call| Err(Error::UnboundFortran(call)))
+}
+
 /// Whether the executable itself calls a function, in C or in Fortran. Bindings import all there is.
 pub fn program_imports(lowercase: &str) -> bool {
     let is_named =

@@ -73,8 +73,9 @@ pub struct Library {
 #[serde(deny_unknown_fields)]
 pub struct Dialect {
     pub block: String,
-    /// How the symbols begin by which its `mpi_f08`, which we refuse, is known.
-    pub modern_imports: String,
+    /// How the symbols begin by which its `mpi_f08` is known.
+    pub modern_imports: Vec<String>,
+    pub procedures: IndexMap<String, Vec<String>>,
 }
 
 impl Fortran {

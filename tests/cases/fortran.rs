@@ -180,6 +180,19 @@ fn a_c_tool_sees_each_call_once() {
     }
 }
 
+#[test]
+fn a_program_without_the_fortran_library_stops_before_it_runs() {
+    let as_front = ["-DLIBRARY", "-shared", "-fPIC", "-Wl,-soname,libmpi_abi.so.1"];
+    let library = compile("plain", "unbound_fortran.c", "unbound_fortran.so", &as_front);
+    let program = compile(
+        "plain",
+        "unbound_fortran.c",
+        "unbound_fortran",
+        &[library.to_str().unwrap(), "-Wl,-z,lazy"],
+    );
+    backend("mpich5").run("", program).is_refused(&["mpi_init_", "anympi-fort"]);
+}
+
 /// As `mpiifx -i8` links a program, with gfortran for a compiler. `scripts/intel-fortran.sh` has ifx itself.
 #[test]
 fn built_for_intel_mpi_with_wide_integers() {

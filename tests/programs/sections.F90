@@ -7,7 +7,10 @@ interface
   subroutine c_report() bind(C)
   end subroutine
   subroutine send_with_unknown_descriptor(datatype, comm, code) bind(C)
-    integer(4) :: datatype, comm, code
+    import
+    type(MPI_Datatype) :: datatype
+    type(MPI_Comm) :: comm
+    integer(4) :: code
   end subroutine
 end interface
 integer :: rank, peer
@@ -136,7 +139,7 @@ subroutine refusals()
   call MPI_Win_create(a(1:8:2), 16_8, 4, MPI_INFO_NULL, MPI_COMM_WORLD, window, code)
   call MPI_Error_class(code, class)
   CHECK(class == MPI_ERR_BUFFER)
-  call send_with_unknown_descriptor(MPI_INTEGER%MPI_VAL, MPI_COMM_WORLD%MPI_VAL, code)
+  call send_with_unknown_descriptor(MPI_INTEGER, MPI_COMM_WORLD, code)
   call MPI_Error_class(code, class)
   CHECK(class == MPI_ERR_BUFFER)
 end subroutine

@@ -39,21 +39,12 @@ pub fn lazy_binder() -> usize {
     }
 }
 
-macro_rules! thunks {
-    ($target:path) => {
-        core::arch::global_asm!(
-            ".globl anympi_thunks; .hidden anympi_thunks; .balign 16; anympi_thunks:",
-            ".set .Lindex, 0",
-            ".rept {count}",
-            "hint 34; movz w0, .Lindex; b {target}; .balign {bytes}; .set .Lindex, .Lindex + 1",
-            ".endr",
-            count = const $crate::arch::THUNKS,
-            bytes = const $crate::arch::THUNK_BYTES,
-            target = sym $target,
-        );
+macro_rules! jump_with_index {
+    () => {
+        "hint 34; movz w0, .Lindex; b {target}"
     };
 }
-pub(crate) use thunks;
+pub(crate) use jump_with_index;
 
 global_asm!(
     ".macro function name",

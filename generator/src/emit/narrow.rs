@@ -177,7 +177,7 @@ pub fn shortcuts(spec: &Spec) -> TokenStream {
             let (room, length) = (format_ident!("{name}_room"), lengths.once(function, length, raised, &mut steps));
             let significant = param.when.as_ref().map_or(quote!(true), |it| evaluate(function, it, raised));
             steps.extend(quote! {
-                let mut #room = Scratch::new();
+                let mut #room = [MaybeUninit::uninit(); _];
                 let Some(#own) = narrowed(#name, if #significant { #length } else { 0 }, &mut #room) else #general;
             });
             quote!(#own)

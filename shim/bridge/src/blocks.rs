@@ -38,6 +38,17 @@ pub struct Layout {
 
 include!(concat!(env!("OUT_DIR"), "/blocks.rs"));
 
+/// Whose modules a binary was built with. A process has the last of these that any of its binaries has.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Modules {
+    #[default]
+    Usual,
+    /// Another maker's for the same library.
+    Dialect,
+    /// That maker's `mpi_f08`.
+    ModernDialect,
+}
+
 #[derive(Default)]
 pub struct Found {
     /// With offsets from the binary's base, and their blocks' symbols.
@@ -46,11 +57,12 @@ pub struct Found {
     pub imported: Vec<&'static str>,
     /// Whether it is MPI itself.
     pub is_library: bool,
-    /// Whether it was built with another maker's modules.
-    pub has_dialect: bool,
+    pub modules: Modules,
+    /// Whether it calls `mpi_f08`.
+    is_modern: bool,
     /// Whether its compiler passes a `VALUE` argument as the address of a copy.
     pub copies_values: bool,
-    /// Why its sentinels or handles would be misread.
+    /// Why its sentinels would be misread.
     pub problem: Option<String>,
 }
 
@@ -97,14 +109,14 @@ impl Layout {
         })
     }
 
+    pub const fn has_dialect(&self) -> bool {
+        !self.modern_dialect.is_empty()
+    }
+
     /// The variable that only `mpi_f08` uses, if there is one.
     pub fn modern_symbol(&self, sentinel: Sentinel) -> Option<&'static str> {
         let is_it = |it: &&Block| it.symbols.len() == 1 && it.sentinels[0].0 == sentinel;
-        self.blocks
-            .iter()
-            .find(is_it)
-            .map(|it| it.symbols[0])
-            .filter(|_| self.modern_dialect.is_empty())
+        self.blocks.iter().find(is_it).map(|it| it.symbols[0]).filter(|_| !self.has_dialect())
     }
 
     pub fn find(&self, image: &Image, path: &Path) -> Found {
@@ -129,8 +141,7 @@ impl Layout {
         let is_dialect =
             |name: &[u8]| self.modern_dialect.iter().any(|it| name.starts_with(it.as_bytes()));
         if image.references().any(|(_, symbol)| is_dialect(symbol.text)) {
-            let problem = "it uses Intel MPI's mpi_f08 for the standard ABI, whose handles have 8 bytes. Build it without -mpi-abi, or with anympi-fort";
-            return Found { problem: Some(problem.into()), ..found };
+            found.modules = Modules::ModernDialect;
         }
         let is_mark = |name: &[u8]| BY_REFERENCE.iter().any(|it| name.starts_with(it.as_bytes()));
         let symbols = || image.imports().chain(image.references().map(|it| it.1));
@@ -138,6 +149,8 @@ impl Layout {
         let known = |symbol: &[u8]| all().find(|it| it.1.as_bytes() == symbol);
         let imports = || image.imports().map(|symbol| symbol.name().to_bytes());
         found.imported = imports().filter_map(|it| Some(known(it)?.1)).collect();
+        found.is_modern =
+            imports().any(|it| it.starts_with(b"mpi_") && it.windows(4).any(|it| it == b"_f08"));
         let is_bound = found.sentinels.iter().any(|it| it.0 == Sentinel::InPlace)
             || !found.imported.is_empty();
         let Some(call) = imports().find(|it| !is_bound && needs_sentinels(it)) else {
@@ -162,6 +175,14 @@ impl Layout {
 }
 
 impl Found {
+    /// Its problem in a process with these modules.
+    pub fn problem_among(&self, modules: Modules) -> Option<String> {
+        let has_ours = self.sentinels.iter().any(|it| it.2.starts_with("anympi_"));
+        let clash = "it uses anympi's mpi_f08, and another part of the program Intel MPI's, whose handles are wider. Build both with the same";
+        let clashes = modules == Modules::ModernDialect && self.is_modern && has_ours;
+        self.problem.clone().or(clashes.then(|| clash.into()))
+    }
+
     fn add(&mut self, block: &Block, name: &'static str, offset: usize, bytes: usize) {
         let has_in_place = block.sentinels.iter().any(|it| it.0 == Sentinel::InPlace);
         // A linker pads a block to the size that the vendor's library has.
@@ -171,7 +192,9 @@ impl Found {
                 block.bytes
             ));
         }
-        self.has_dialect |= block.is_of_dialect && !self.is_library;
+        if block.is_of_dialect && !self.is_library {
+            self.modules = self.modules.max(Modules::Dialect);
+        }
         self.sentinels
             .extend(block.sentinels.iter().map(|&(it, within)| (it, offset + within, name)));
     }

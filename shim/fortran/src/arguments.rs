@@ -40,8 +40,14 @@ impl<B: Binding, K: Kind<B>> Scalar<B, K> {
 
     #[inline(always)]
     pub unsafe fn finish(&self, place: Address, is_output: bool) {
-        if !K::IS_ALIKE && (!is_output || K::is_written(self.0.assume_init())) {
-            *place.cast() = K::from_c(self.0.assume_init());
+        if K::IS_ALIKE {
+            return;
+        }
+        let value = self.0.assume_init();
+        match K::quickly_from_c(value).filter(|_| is_output) {
+            Some(converted) => *place.cast() = converted,
+            None if !is_output || K::is_written(value) => *place.cast() = K::from_c(value),
+            None => {}
         }
     }
 }

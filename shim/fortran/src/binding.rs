@@ -37,11 +37,15 @@ pub trait Binding: 'static {
     /// The front's.
     type Abi: Abi;
     type Int: Int;
+    /// What holds a handle.
+    type Handle: Int;
     type Status: Copy;
     const LAYOUT: &'static Layout;
     /// What the front adds to the canonical handle of an object.
     const OBJECT_BIT: usize = 0;
     const HAS_STATUS_OF_C: bool = true;
+    /// Whether a handle is C's own, where it is otherwise the integer that `c2f` gives.
+    const HAS_HANDLES_OF_C: bool = false;
     /// Whether it is `mpi_f08`, in the few functions where that matters beyond the buffers.
     const IS_MODERN: bool = false;
 

@@ -24,14 +24,14 @@ macro_rules! call {
     (@pointer $argument:expr) => { *mut c_void };
 }
 
-unsafe fn integer_for<B: Binding, H: Handle>(word: usize) -> B::Int {
+unsafe fn handle_for<B: Binding, H: Handle>(word: usize) -> B::Handle {
     let handle = if H::KIND == HandleKind::File { word } else { narrowed::<B>(word) };
-    handles::from_c::<B>(H::KIND, handle, const { handles::integer_of::<B>(H::KIND.null()) }).into()
+    handles::from_c::<B>(H::KIND, handle, const { handles::integer_of::<B>(H::KIND.null()) })
 }
 
-unsafe fn integer_at<B: Binding, H: Handle>(place: *const c_void) -> B::Int {
+unsafe fn handle_at<B: Binding, H: Handle>(place: *const c_void) -> B::Handle {
     let is_narrow = handles::is_as_in_c::<B>(H::KIND);
-    integer_for::<B, H>(if is_narrow { *place.cast::<u32>() as usize } else { *place.cast() })
+    handle_for::<B, H>(if is_narrow { *place.cast::<u32>() as usize } else { *place.cast() })
 }
 
 /// If there is no memory, the call refuses the null pointer.
@@ -45,7 +45,7 @@ pub fn user_function<B: Binding>(procedure: Procedure) -> Callback {
         mut inout: usize,
         length: usize,
         datatype: *const c_void,
-        procedure: unsafe extern "C" fn(usize, usize, usize, *mut B::Int),
+        procedure: unsafe extern "C" fn(usize, usize, usize, *mut B::Handle),
     ) {
         let pass = |address: &mut usize| {
             if BY_REFERENCE { std::ptr::from_mut(address).expose_provenance() } else { *address }
@@ -54,7 +54,7 @@ pub fn user_function<B: Binding>(procedure: Procedure) -> Callback {
             pass(&mut input),
             pass(&mut inout),
             length,
-            &mut integer_at::<B, Datatype>(datatype),
+            &mut handle_at::<B, Datatype>(datatype),
         );
     }
     let is_by_reference = B::IS_MODERN && sentinels::passes_values_by_reference::<B>();
@@ -71,9 +71,9 @@ unsafe extern "C" fn on_error<B: Binding, H: Handle>(
     code: &c_int,
     _: usize,
     _: usize,
-    procedure: unsafe extern "C" fn(*mut B::Int, *mut B::Int),
+    procedure: unsafe extern "C" fn(*mut B::Handle, *mut B::Int),
 ) {
-    procedure(&mut integer_at::<B, H>(object), &mut B::Int::from(*code));
+    procedure(&mut handle_at::<B, H>(object), &mut B::Int::from(*code));
 }
 
 macro_rules! handlers {
@@ -136,7 +136,7 @@ unsafe extern "C" fn copy<B: Binding, H: Handle>(
     let mut is_copied = B::Int::from(0);
     let code = call!(
         context.procedures[0],
-        &mut integer_for::<B, H>(object),
+        &mut handle_for::<B, H>(object),
         &mut B::Int::from(keyval),
         &mut state,
         &mut old,
@@ -162,7 +162,7 @@ unsafe extern "C" fn delete<B: Binding, H: Handle>(
     let (mut value, mut state) = (services().attribute_integer(value), context.extra_state);
     call!(
         context.procedures[1],
-        &mut integer_for::<B, H>(object),
+        &mut handle_for::<B, H>(object),
         &mut B::Int::from(keyval),
         &mut value,
         &mut state
@@ -196,7 +196,7 @@ unsafe extern "C" fn convert<B: Binding, C, const WRITES: usize>(
     mut position: i64,
     context: &Context,
 ) -> c_int {
-    let (mut datatype, mut state) = (integer_for::<B, Datatype>(datatype), context.extra_state);
+    let (mut datatype, mut state) = (handle_for::<B, Datatype>(datatype), context.extra_state);
     call!(
         context.procedures[WRITES],
         memory,
@@ -213,7 +213,7 @@ unsafe extern "C" fn measure<B: Binding>(
     extent: &mut Aint,
     context: &Context,
 ) -> c_int {
-    call!(context.procedures[2], &mut integer_for::<B, Datatype>(datatype), extent, &mut {
+    call!(context.procedures[2], &mut handle_for::<B, Datatype>(datatype), extent, &mut {
         context.extra_state
     })
 }

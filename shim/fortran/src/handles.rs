@@ -1,10 +1,9 @@
 //! Between Fortran's integers and the front's handles.
 
 use crate::arch::{Rare, rarely};
-use crate::binding::Binding;
+use crate::binding::{Address, Binding, Int};
 use crate::front::integers;
-use anympi_abi::cold_path;
-use anympi_abi::{Abi, HandleKind, PREDEFINED_LIMIT};
+use anympi_abi::{Abi, HandleKind, PREDEFINED_LIMIT, cold_path};
 use std::mem::{MaybeUninit, transmute};
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
@@ -49,32 +48,58 @@ pub const fn integer_of<B: Binding>(predefined: usize) -> i32 {
     B::Abi::DESCRIPTION.handle(predefined).expect("it is predefined").integer
 }
 
-/// A copy of the front's, from the first integer on that has needed it.
-static END_OF_CASTS: AtomicUsize = AtomicUsize::new(0);
+/// From here on, [`casts`] canonical handles are their own integers.
+const fn first_cast<B: Binding>() -> usize {
+    if B::Abi::IS_STANDARD { 0 } else { FEW }
+}
 
-/// Each canonical handle below this is its own integer, and the other way round.
+/// It is known once an integer has needed the front.
+static CASTS: AtomicUsize = AtomicUsize::new(0);
+
 #[inline(always)]
-fn end_of_casts(kind: HandleKind) -> usize {
-    if kind == HandleKind::File { 0 } else { END_OF_CASTS.load(Relaxed) }
+fn casts(kind: HandleKind) -> usize {
+    if kind == HandleKind::File { 0 } else { CASTS.load(Relaxed) }
 }
 
 #[cold]
 unsafe extern "C" fn ask_for_handle<B: Binding>(kind_and_integer: usize) -> usize {
     let (kind, word) = (HandleKind::ALL[kind_and_integer >> 32], kind_and_integer as u32 as usize);
     let handle = converters(kind).0(word);
-    let least = if B::Abi::IS_STANDARD { PREDEFINED_LIMIT } else { 0 };
-    END_OF_CASTS.store(integers().end_of_casts().max(least), Relaxed);
+    let least = if B::Abi::IS_STANDARD { PREDEFINED_LIMIT } else { FEW };
+    CASTS.store(integers().end_of_casts().max(least) - first_cast::<B>(), Relaxed);
     PREDEFINED[kind as usize].get(word).inspect(|entry| entry.store(handle, Relaxed));
     handle
 }
 
 #[inline(always)]
-pub unsafe fn to_c<B: Binding>(kind: HandleKind, integer: i32) -> usize {
+pub unsafe fn to_c<B: Binding>(kind: HandleKind, given: B::Handle) -> usize {
+    if B::HAS_HANDLES_OF_C { given.into() as usize } else { of_integer::<B>(kind, given.narrow()) }
+}
+
+/// The front's integer for the handle in a variable.
+pub unsafe fn integer_at<B: Binding>(kind: HandleKind, place: Address) -> i32 {
+    if B::HAS_HANDLES_OF_C { converters(kind).1(*place.cast()) } else { *place.cast() }
+}
+
+/// The way back.
+pub unsafe fn for_integer<B: Binding>(kind: HandleKind, integer: i32) -> B::Handle {
+    if B::HAS_HANDLES_OF_C {
+        B::Handle::truncate(of_integer::<B>(kind, integer) as i64)
+    } else {
+        integer.into()
+    }
+}
+
+#[inline(always)]
+unsafe fn of_integer<B: Binding>(kind: HandleKind, integer: i32) -> usize {
     let word = integer as u32 as usize;
+    let is_mostly_made = !matches!(kind, HandleKind::Datatype | HandleKind::Op);
+    let is_cast = || word.wrapping_sub(first_cast::<B>()) < casts(kind);
     let known = match PREDEFINED[kind as usize].get(word).filter(|_| !B::Abi::IS_STANDARD) {
         _ if is_as_in_c::<B>(kind) => return word,
+        _ if is_mostly_made && is_cast() => return word | B::OBJECT_BIT,
         Some(entry) => Some(entry.load(Relaxed)).filter(|&handle| handle != 0),
-        None if word < end_of_casts(kind) => return word | B::OBJECT_BIT,
+        None if is_cast() => return word | B::OBJECT_BIT,
         None => {
             cold_path();
             integers().known(kind, integer).map(|it| it | B::OBJECT_BIT)
@@ -83,38 +108,50 @@ pub unsafe fn to_c<B: Binding>(kind: HandleKind, integer: i32) -> usize {
     known.unwrap_or_else(|| rarely(ask_for_handle::<B>, (kind as usize) << 32 | word))
 }
 
+/// Fortran's handle, if that can be told without a look at any table.
+#[inline(always)]
+pub fn cast<B: Binding>(kind: HandleKind, handle: usize) -> Option<B::Handle> {
+    match handle {
+        _ if B::HAS_HANDLES_OF_C => Some(B::Handle::truncate(handle as i64)),
+        _ if is_as_in_c::<B>(kind) || handle ^ B::OBJECT_BIT < casts(kind) => {
+            Some((handle as i32).into())
+        }
+        _ => None,
+    }
+}
+
 /// `null` is the integer of the kind's null handle.
 #[inline(always)]
-pub unsafe fn from_c<B: Binding>(kind: HandleKind, handle: usize, null: i32) -> i32 {
+pub unsafe fn from_c<B: Binding>(kind: HandleKind, handle: usize, null: i32) -> B::Handle {
     let known_null = PREDEFINED[kind as usize].get(null as usize).filter(|_| !B::Abi::IS_STANDARD);
     if known_null.is_some_and(|entry| entry.load(Relaxed) == handle) && !is_as_in_c::<B>(kind) {
-        return null;
+        return null.into();
     }
-    if is_as_in_c::<B>(kind) || handle ^ B::OBJECT_BIT < end_of_casts(kind) {
-        return handle as i32;
+    if let Some(cast) = cast::<B>(kind, handle) {
+        return cast;
     }
     let integer = rarely(transmute::<ToInteger, Rare>(converters(kind).1), handle) as i32;
     if let Some(entry) = known_null.filter(|_| integer == null) {
         entry.store(handle, Relaxed);
     }
-    integer
+    integer.into()
 }
 
-/// Converts an array without a branch, and says whether all its integers were casts.
+/// Converts an array without a branch, if all its integers are casts.
 #[inline(always)]
 pub fn cast_all<B: Binding>(
     kind: HandleKind,
     integers_given: &[u32],
     handles: &mut [MaybeUninit<usize>],
 ) -> bool {
-    let first = if B::Abi::IS_STANDARD { 0 } else { FEW as u32 };
-    let Some(span) = (end_of_casts(kind) as u32).checked_sub(FEW as u32) else {
+    let (first, span) = (first_cast::<B>() as u32, casts(kind) as u32);
+    // In a loop of its own, the test takes twice as many at a time.
+    let doubt = |integer: &u32| -i32::from(integer.wrapping_sub(first) >= span);
+    if integers_given.iter().fold(0, |doubts, integer| doubts | doubt(integer)) != 0 {
         return false;
-    };
-    let mut doubts = 0;
+    }
     for (handle, &integer) in handles.iter_mut().zip(integers_given) {
         handle.write(integer as usize | B::OBJECT_BIT);
-        doubts |= u32::from(integer.wrapping_sub(first) >= span);
     }
-    doubts == 0
+    true
 }

@@ -3,6 +3,7 @@
 use crate::binding::{Binding, Int, StatusInC};
 use crate::{front, handles, sentinels, wide_integers};
 use anympi_abi::{self as abi, Abi, ConstantKind, Handle, HandleKind, Word};
+use anympi_bridge::blocks::Modules;
 use std::slice::{from_raw_parts, from_raw_parts_mut};
 
 pub use abi::{Comm, Datatype, Errhandler, File, Group, Info, Message, Op, Request, Session, Win};
@@ -18,6 +19,12 @@ pub trait Kind<B: Binding> {
     unsafe fn to_c(value: Self::Fortran) -> Self::C;
     unsafe fn from_c(value: Self::C) -> Self::Fortran;
     fn is_written(value: Self::C) -> bool;
+
+    /// A short way for the usual output, which no unwritten one takes.
+    #[inline(always)]
+    fn quickly_from_c(_value: Self::C) -> Option<Self::Fortran> {
+        None
+    }
 
     /// Two short ways for whole arrays, which say whether they have applied.
     #[inline(always)]
@@ -83,7 +90,10 @@ fn exact(value: i64) -> i32 {
 /// Some modules have other numbers than C for the predefined ones.
 fn keyval<B: Binding>(given: i32) -> i32 {
     let abi = B::Abi::DESCRIPTION;
-    let in_c = given.wrapping_sub(abi.fortran_keyval_offset | i32::from(sentinels::has_dialect()));
+    let in_c = given.wrapping_sub(
+        abi.fortran_keyval_offset
+            | i32::from(B::LAYOUT.has_dialect() && !sentinels::has_modules::<B>(Modules::Usual)),
+    );
     let named = abi.constants(ConstantKind::Keyval).by_encoded(in_c);
     if named.is_some_and(|it| it.canonical != abi::MPI_KEYVAL_INVALID.0) { in_c } else { given }
 }
@@ -91,22 +101,27 @@ fn keyval<B: Binding>(given: i32) -> i32 {
 macro_rules! handles {
     ($word:ident: $($handle:ident)*) => {$(
         impl<B: Binding> Kind<B> for $handle {
-            type Fortran = B::Int;
+            type Fortran = B::Handle;
             type C = <B::Abi as Abi>::$word;
-            const IS_ALIKE: bool = handles::is_as_in_c::<B>(Self::KIND) && !B::Int::IS_WIDE;
+            const IS_ALIKE: bool = B::HAS_HANDLES_OF_C || handles::is_as_in_c::<B>(Self::KIND) && !B::Int::IS_WIDE;
             const UNWRITTEN: Option<Self::C> = Some(Word::UNWRITTEN);
 
             #[inline(always)]
-            unsafe fn to_c(value: B::Int) -> Self::C {
+            unsafe fn to_c(value: B::Handle) -> Self::C {
                 let is_widened = B::Int::IS_WIDE && Self::KIND == HandleKind::Datatype;
-                let integer = if is_widened { wide_integers::datatype::<B>(value.narrow()) } else { value.narrow() };
-                Word::truncate(handles::to_c::<B>(Self::KIND, integer))
+                let value = if is_widened { wide_integers::datatype::<B>(value.narrow()).into() } else { value };
+                Word::truncate(handles::to_c::<B>(Self::KIND, value))
             }
 
             #[inline(always)]
-            unsafe fn from_c(value: Self::C) -> B::Int {
+            unsafe fn from_c(value: Self::C) -> B::Handle {
                 let null = const { handles::integer_of::<B>(Self::NULL.0) };
-                handles::from_c::<B>(Self::KIND, value.widen(), null).into()
+                handles::from_c::<B>(Self::KIND, value.widen(), null)
+            }
+
+            #[inline(always)]
+            fn quickly_from_c(value: Self::C) -> Option<B::Handle> {
+                handles::cast::<B>(Self::KIND, value.widen()).filter(|_| !handles::is_as_in_c::<B>(Self::KIND))
             }
 
             #[inline(always)]
@@ -115,14 +130,14 @@ macro_rules! handles {
             }
 
             #[inline(always)]
-            unsafe fn all_to_c(from: *const B::Int, to: *mut Self::C, length: usize) -> bool {
+            unsafe fn all_to_c(from: *const B::Handle, to: *mut Self::C, length: usize) -> bool {
                 let (from, to) = (from_raw_parts(from.cast(), length), from_raw_parts_mut(to.cast(), length));
                 !B::Int::IS_WIDE && handles::cast_all::<B>(Self::KIND, from, to)
             }
 
             /// After a wait, all are null.
             #[inline(always)]
-            unsafe fn all_from_c(from: *const Self::C, to: *mut B::Int, length: usize) -> bool {
+            unsafe fn all_from_c(from: *const Self::C, to: *mut B::Handle, length: usize) -> bool {
                 let all = from_raw_parts(from, length);
                 let Some(&first) = all.first() else { return true };
                 let differences = all.iter().fold(0, |bits, &it| bits | (it ^ first).widen());

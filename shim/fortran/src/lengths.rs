@@ -2,7 +2,8 @@
 
 use crate::binding::{Address, Binding, Int};
 use crate::front::services;
-use crate::sentinels;
+use crate::{handles, sentinels};
+use anympi_abi::HandleKind;
 use anympi_bridge::Measure;
 use anympi_bridge::blocks::Sentinel;
 
@@ -13,7 +14,7 @@ pub unsafe fn of<N: Int>(count: Address) -> usize {
 }
 
 unsafe fn measure<B: Binding>(what: Measure, comm: Address) -> usize {
-    services().measure(what, (*comm.cast::<B::Int>()).narrow())
+    services().measure(what, handles::integer_at::<B>(HandleKind::Comm, comm))
 }
 
 macro_rules! measures {

@@ -50,7 +50,7 @@ pub unsafe fn copy_status<B: Binding>([from, to, ierror, ..]: Arguments) -> i32 
 }
 
 pub unsafe fn is_equal<B: Binding>([one, other, ..]: Arguments) -> i32 {
-    (*one.cast::<B::Int>() == *other.cast()).into()
+    (*one.cast::<B::Handle>() == *other.cast()).into()
 }
 
 pub unsafe fn is_unequal<B: Binding>(arguments: Arguments) -> i32 {

@@ -6,7 +6,8 @@ use crate::binding::{Address, Binding};
 use crate::front::{services, stop};
 use anympi_abi::{Abi, STANDARD, SentinelKind, Source};
 use anympi_backends::rebind::Image;
-use anympi_bridge::blocks::{Sentinel, refusal};
+use anympi_bridge::blocks::{Modules, Sentinel, refusal};
+use std::cell::Cell;
 use std::ffi::OsStr;
 use std::marker::PhantomData;
 use std::os::unix::ffi::OsStrExt;
@@ -23,7 +24,11 @@ static IS_PLAIN_TOO: [AtomicU8; 1 << 16] = [const { AtomicU8::new(0) }; _];
 /// By sentinel: where it was last met.
 static USUAL: [AtomicUsize; 16] = [const { AtomicUsize::new(usize::MAX) }; _];
 static COPIES_VALUES: AtomicBool = AtomicBool::new(false);
-static HAS_DIALECT: AtomicBool = AtomicBool::new(false);
+/// The process's [`Modules`], or `UNKNOWN` until the next search.
+static MODULES: AtomicU8 = AtomicU8::new(UNKNOWN);
+const UNKNOWN: u8 = u8::MAX;
+/// How often the program has begun to open a library.
+static OPENINGS: AtomicUsize = AtomicUsize::new(0);
 
 unsafe extern "C" {
     static mut MPI_F_STATUS_IGNORE: usize;
@@ -32,8 +37,17 @@ unsafe extern "C" {
     static mut MPI_F08_STATUSES_IGNORE: usize;
 }
 
-pub fn has_dialect() -> bool {
-    HAS_DIALECT.load(Relaxed)
+#[inline(always)]
+pub fn has_modules<B: Binding>(wanted: Modules) -> bool {
+    extern "C" fn ask<B: Binding>(_: usize) -> usize {
+        with_places::<B, _>(|_| MODULES.load(Relaxed).into())
+    }
+    match MODULES.load(Relaxed) {
+        found if found == Modules::Usual as u8 => wanted == Modules::Usual,
+        // SAFETY: it takes any number.
+        UNKNOWN => (unsafe { rarely(ask::<B>, 0) }) == wanted as usize,
+        found => found == wanted as u8,
+    }
 }
 
 /// Whether the program's compiler passes the address of a `VALUE` argument.
@@ -42,8 +56,15 @@ pub fn passes_values_by_reference<B: Binding>() -> bool {
     COPIES_VALUES.load(Relaxed)
 }
 
-/// The places, with the program's before ours, and the first reason to refuse a binary.
-fn search<B: Binding>(is_arriving: bool) -> (Vec<(Sentinel, usize)>, Option<String>) {
+struct Survey {
+    /// The program's come before ours.
+    places: Vec<(Sentinel, usize)>,
+    modules: Modules,
+    /// The first reason to refuse a binary.
+    problem: Option<String>,
+}
+
+fn search<B: Binding>(is_arriving: bool) -> Survey {
     let mut all = Image::select(|loaded| {
         let (image, file) = (&loaded.tables(), loaded.file());
         let path = Path::new(OsStr::from_bytes(if file.is_empty() {
@@ -56,7 +77,7 @@ fn search<B: Binding>(is_arriving: bool) -> (Vec<(Sentinel, usize)>, Option<Stri
         let is_of_use = !found.sentinels.is_empty()
             || !found.imported.is_empty()
             || found.problem.is_some()
-            || found.has_dialect;
+            || found.modules != Modules::Usual;
         is_of_use.then(|| (found, image.base, file.to_owned(), path.to_owned()))
     });
     all.sort_by_key(|(found, ..)| found.is_library);
@@ -65,6 +86,7 @@ fn search<B: Binding>(is_arriving: bool) -> (Vec<(Sentinel, usize)>, Option<Stri
     let used = Vec::from_iter(
         programs.flat_map(|it| it.sentinels.iter().map(|it| it.2).chain(it.imported.clone())),
     );
+    let modules = all.iter().map(|it| it.0.modules).max().unwrap_or_default();
     let (mut places, mut problem) = (Vec::new(), None);
     for (found, base, file, path) in all {
         // Not from our constructor, where this would run those of others early.
@@ -79,16 +101,26 @@ fn search<B: Binding>(is_arriving: bool) -> (Vec<(Sentinel, usize)>, Option<Stri
         }
         let meant = found.sentinels.iter().filter(|it| is_arriving || used.contains(&it.2));
         places.extend(meant.map(|&(sentinel, offset, _)| (sentinel, base + offset)));
-        HAS_DIALECT.fetch_or(found.has_dialect, Relaxed);
-        problem =
-            problem.or(found.problem.map(|it| refusal(&path.canonicalize().unwrap_or(path), &it)));
+        problem = problem.or(found
+            .problem_among(modules)
+            .map(|it| refusal(&path.canonicalize().unwrap_or(path), &it)));
     }
-    (places, problem)
+    Survey { places, modules, problem }
+}
+
+thread_local! {
+    /// A search calls `dlopen` itself, and loads nothing by that.
+    static IS_SEARCHING: Cell<bool> = const { Cell::new(false) };
 }
 
 fn forget() {
+    if IS_SEARCHING.get() {
+        return;
+    }
     let mut places = PLACES.write().unwrap_or_else(PoisonError::into_inner);
+    OPENINGS.fetch_add(1, Relaxed);
     if places.take().is_some() {
+        MODULES.store(UNKNOWN, Relaxed);
         IS_PLAIN.iter().chain(&IS_PLAIN_TOO).for_each(|mark| mark.store(0, Relaxed));
     }
 }
@@ -96,7 +128,7 @@ fn forget() {
 /// Tells C which variables are Fortran's. A library may be loaded for nothing, so nothing is refused yet.
 pub fn arrive<B: Binding>() {
     services().watch_loading(forget);
-    let places = search::<B>(true).0;
+    let places = search::<B>(true).places;
     let ends = |sentinel| {
         let mut all = places.iter().filter(|it| it.0 == sentinel).map(|it| it.1);
         let first = all.next().unwrap_or(0);
@@ -122,10 +154,20 @@ fn with_places<B: Binding, T>(look: impl Fn(&[(Sentinel, usize)]) -> T) -> T {
     if let Some(places) = &*PLACES.read().unwrap_or_else(PoisonError::into_inner) {
         return look(places);
     }
-    // The search calls the loader, whose lock a thread in `forget` may hold.
-    let (found, problem) = search::<B>(false);
+    let (mut places, Survey { places: found, modules, problem }) = loop {
+        let openings = OPENINGS.load(Relaxed);
+        // This waits for a thread that is in the loader. It may come to `forget` there, so we hold no lock.
+        anympi_backends::rebind::symbol_at(forget as *const () as usize);
+        IS_SEARCHING.set(true);
+        let survey = search::<B>(false);
+        IS_SEARCHING.set(false);
+        let places = PLACES.write().unwrap_or_else(PoisonError::into_inner);
+        if OPENINGS.load(Relaxed) == openings {
+            break (places, survey);
+        }
+    };
     problem.inspect(|problem| stop(problem));
-    let mut places = PLACES.write().unwrap_or_else(PoisonError::into_inner);
+    MODULES.store(modules as u8, Relaxed);
     for (table, shift) in [(&IS_PLAIN, 0), (&IS_PLAIN_TOO, 16)] {
         let mut marks = vec![1; table.len()];
         found.iter().for_each(|place| marks[usize::from((place.1 >> shift) as u16)] = 0);

@@ -55,7 +55,7 @@ pub fn tables(spec: &Spec) -> TokenStream {
                 is_of_dialect: #is_of_dialect,
             })
         });
-        let imports = dialect.map(|it| &it.modern_imports).into_iter();
+        let imports = dialect.iter().flat_map(|it| &it.modern_imports);
         let (constant, file) = (ident(&name.to_uppercase()), spec.libraries.fortran_files(name)[0]);
         quote!(pub const #constant: Layout =
             Layout { file: #file, blocks: &[#(#blocks),*], modern_dialect: &[#(#imports),*] };)

@@ -64,7 +64,9 @@ fn variables(spec: &Spec, library: &Library) -> BTreeMap<String, String> {
                 false => format!("{home}::{name}"),
             };
             for symbol in names::of_variable(spec, &name) {
-                all.insert(symbol.clone(), format!("const int {symbol} = {integer};\n"));
+                let mut starts = library.dialect.iter().flat_map(|it| &it.modern_imports);
+                let width = if starts.any(|it| symbol.starts_with(it)) { "long" } else { "int" };
+                all.insert(symbol.clone(), format!("const {width} {symbol} = {integer};\n"));
             }
         }
     }

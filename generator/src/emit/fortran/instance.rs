@@ -15,3 +15,7 @@ pub fn binding(library: &str) -> TokenStream {
     let name = ident(&camel_case(library));
     quote!(bindings::#name)
 }
+
+pub fn dialect(library: &str) -> TokenStream {
+    binding(&format!("{library}_dialect"))
+}

@@ -1,7 +1,7 @@
 //! The entries of each Fortran library. The linker gives them the names that programs call.
 
 use super::entries::{declared, entry_name};
-use super::instance::{Instance, binding};
+use super::instance::{Instance, binding, dialect};
 use super::rules::{abi_of, bound, detaches, has_choice, is_choice, params, wide_form};
 use super::sections::{plan, plan_name};
 use super::{names, procedures};
@@ -9,7 +9,7 @@ use crate::Spec;
 use crate::emit::exports::is_exported;
 use crate::emit::rust::ident;
 use crate::fortran::Library;
-use crate::function::Function;
+use crate::function::{Function, Param};
 use crate::kind::Class;
 use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote};
@@ -62,22 +62,31 @@ pub fn instances(spec: &Spec, name: &str, library: &Library) -> Vec<Instance> {
             if !library.has_wide_integers {
                 let modern =
                     starts.iter().flat_map(|it| names::modern(function, abi, it)).collect();
-                let mut body = |binding: TokenStream, suffix: &str| {
+                let mut variant = |binding: TokenStream, suffix: &str| {
                     let name = format_ident!("{own}{suffix}");
-                    if !suffix.is_empty() {
-                        all.push(define(name.clone(), call(&binding), Vec::new()));
-                    }
+                    all.extend(
+                        (name != own).then(|| define(name.clone(), call(&binding), Vec::new())),
+                    );
                     with_descriptors(function, abi.fortran.descriptors, &binding, &name)
                 };
                 let takes_callback =
                     function.params.iter().any(|it| it.kind.class == Class::Callback);
-                let ours = match detaches(function) || takes_callback {
-                    true => body(quote!(bindings::Modern<#binding>), "_modern"),
-                    false => body(binding.clone(), ""),
+                let is_special = detaches(function) || takes_callback;
+                let usual = match is_special {
+                    true => variant(quote!(bindings::Modern<#binding>), "_modern"),
+                    false => variant(binding.clone(), ""),
                 };
-                let has_descriptors = has_choice(function) && abi.fortran.descriptors;
-                let body =
-                    (has_descriptors || detaches(function) || takes_callback).then_some(ours);
+                let differs = |it: &Param| it.kind.is_handle() || it.kind.c == "MPI_Status";
+                let body = if library.dialect.is_some()
+                    && (is_special || function.params.iter().any(differs))
+                {
+                    let theirs = variant(dialect(name), "_dialect");
+                    Some(
+                        quote!(if sentinels::has_modules::<#binding>(Modules::ModernDialect) { #theirs } else { #usual }),
+                    )
+                } else {
+                    (is_special || has_choice(function) && abi.fortran.descriptors).then_some(usual)
+                };
                 match body {
                     Some(body) => all.push(define(format_ident!("{own}_f08"), body, modern)),
                     None => classic.extend(modern),

@@ -47,11 +47,13 @@ fn predefined(spec: &Spec, name: &str, kind: &str) -> &'static str {
 }
 
 /// Each function of the crate's `procedures` module, with the names that it serves.
-fn served(spec: &Spec, library: &Library) -> indexmap::IndexMap<String, Vec<String>> {
-    let mut all = indexmap::IndexMap::<String, Vec<String>>::new();
+type Served = indexmap::IndexMap<String, Vec<String>>;
+
+fn listed(spec: &Spec, library: &Library, procedures: &Served) -> Served {
+    let mut all = Served::new();
     let handles = Vec::from_iter(spec.standard.handles.keys().cloned());
     let ranks = Vec::from_iter((1..16).map(|rank| format!("r{rank}")).chain(["scalar".into()]));
-    for (function, names) in &library.procedures {
+    for (function, names) in procedures {
         let names = for_each(for_each(names.clone(), "{handle}", &handles), "{rank}", &ranks);
         if function != "size_is" {
             all.insert(function.clone(), names);
@@ -63,6 +65,11 @@ fn served(spec: &Spec, library: &Library) -> indexmap::IndexMap<String, Vec<Stri
             all.entry(format!("size_is_{bytes}")).or_default().extend(names.iter().map(named));
         }
     }
+    all
+}
+
+/// Adds those that every library has.
+fn with_common(spec: &Spec, mut all: Served) -> Served {
     for (name, kind) in constants::callbacks(spec) {
         let own = name.to_lowercase();
         let names = [format!("mpi_f08_callbacks::{own}"), own];
@@ -75,7 +82,20 @@ fn served(spec: &Spec, library: &Library) -> indexmap::IndexMap<String, Vec<Stri
     all
 }
 
+/// A dialect's come last, and so take the names that both have.
 pub fn instances(spec: &Spec, name: &str, library: &Library) -> Vec<Instance> {
+    let mut all = define(spec, name, with_common(spec, listed(spec, library, &library.procedures)));
+    if let Some(dialect) = &library.dialect {
+        all.extend(define(
+            spec,
+            &format!("{name}_dialect"),
+            listed(spec, library, &dialect.procedures),
+        ));
+    }
+    all
+}
+
+fn define(spec: &Spec, name: &str, served: Served) -> Vec<Instance> {
     let binding = super::instance::binding(name);
     let instance = |(function, served): (String, Vec<String>)| {
         let own = ident(&format!("anympi_{name}_{function}"));
@@ -95,5 +115,5 @@ pub fn instances(spec: &Spec, name: &str, library: &Library) -> Vec<Instance> {
             name: own,
         }
     };
-    served(spec, library).into_iter().map(instance).collect()
+    served.into_iter().map(instance).collect()
 }

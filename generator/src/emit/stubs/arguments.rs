@@ -52,12 +52,20 @@ impl Body<'_> {
                 transmute(if O::Abi::IS_STANDARD { HUB.entry(FUNCTION) } else { Entry(self::#name::<O, Canonical> as _) });
             return general(#(#names),*);
         }));
-        let otherwise = match param.kind.name.as_str() {
-            "request" => quote!(return self::#name::<O, Emulated>(#(#names),*)),
-            "datatype" => quote!(return refuse::<O>(#absent, FUNCTION, object.bits())),
-            _ => quote!(unreachable!("only a direct stub leaves for this")),
+        let given = ident(&param.name);
+        let to_emulated = quote!(return self::#name::<O, Emulated>(#(#names),*));
+        let steps = match param.kind.name.as_str() {
+            "request" if param.is_array() => to_emulated,
+            "request" => {
+                let given = if param.is_by_value() { quote!(#given) } else { quote!((*#given)) };
+                // On a vendor's front, a second decoding here would cost the usual way an instruction.
+                let is_ours = quote!(O::Abi::IS_STANDARD && #given.decode().is_emulated());
+                quote!(if !(#is_ours) { #through_hub } #to_emulated)
+            }
+            "datatype" => quote!(#through_hub return refuse::<O>(#absent, FUNCTION, object.bits())),
+            _ => quote!(#through_hub unreachable!("only a direct stub leaves for this")),
         };
-        quote!({ cold_path(); #through_hub #otherwise })
+        quote!({ cold_path(); #steps })
     }
 
     fn may_leave(&self, param: &Param) -> bool {

@@ -144,7 +144,7 @@ pub fn comm_idup_with_info(comm: Comm, hints: Info, copy: &mut Comm, new: &mut R
         let set = hints.map_or(Ok(()), |it| MPI.comm_set_info(copy, it).and(infos::free(it)));
         Some(with_outcome(status, set, Function::CommIdupWithInfo, comm))
     };
-    *new = requests::create([duplication], Until(set_hints), false);
+    *new = requests::create(&[duplication], Until(set_hints), false);
     Ok(())
 }
 

@@ -107,16 +107,21 @@ impl Transfer {
     }
 
     fn finish(&self, function: Function) -> Option<Status> {
-        let mut request = self.request();
-        let mut status = requests::complete(&mut request, false)?;
+        let (mut request, mut status) = (self.request(), Status::EMPTY);
+        // SAFETY: the status is a real one.
+        let ended = unsafe { requests::complete(&mut request, &mut status, false) };
+        if let Ok(false) = ended {
+            return None;
+        }
         self.request.store(request.0, Relaxed);
         (status.source, status.tag) = self.envelope;
         if self.peer == MPI_PROC_NULL {
             status.tag = MPI_ANY_TAG;
         }
-        Some(with_outcome(status, raised(status.error).map_err(Error::unseen), function, self.comm))
+        Some(with_outcome(status, ended.map(drop).map_err(Error::unseen), function, self.comm))
     }
 
+    #[inline]
     fn check(&self, partition: c_int) -> Result<usize> {
         let index = usize::try_from(partition).ok().filter(|&index| index < self.partitions);
         index.ok_or_else(|| Error::new(MPI_ERR_ARG, format!("there is no partition {partition}")))
@@ -157,13 +162,23 @@ impl Sender {
         sent.map_err(Error::unseen)
     }
 
-    fn mark_ready(&self, partition: c_int) -> Result {
-        if self.is_ready[self.transfer.check(partition)?].swap(true, Relaxed) {
-            let cause =
-                format!("partition {partition} is ready already, or the request is not active");
-            return Err(Error::new(MPI_ERR_REQUEST, cause));
-        }
-        if self.unready.fetch_sub(1, AcqRel) == 1 { self.send() } else { Ok(()) }
+    /// Threads mark partitions of their own, so only the count is contended.
+    #[inline]
+    fn mark_ready(&self, mut partitions: impl Iterator<Item = c_int>) -> Result {
+        let mut marked = 0;
+        let result = partitions.try_for_each(|partition| {
+            let is_ready = &self.is_ready[self.transfer.check(partition)?];
+            require(
+                !is_ready.load(Relaxed),
+                MPI_ERR_REQUEST,
+                "a partition is ready already, or the request is not active",
+            )?;
+            is_ready.store(true, Relaxed);
+            marked += 1;
+            Ok(())
+        });
+        let is_last = marked > 0 && self.unready.fetch_sub(marked, AcqRel) == marked;
+        if is_last { self.send().and(result) } else { result }
     }
 }
 
@@ -207,14 +222,14 @@ pub unsafe fn psend_init(
     transfer.channel.post(transfer.peer, &subject, tag)?;
     let is_ready = (0..partitions).map(|_| true.into()).collect();
     let sender = Sender { transfer, tag, is_ready, unready: 0.into(), is_first_round: true.into() };
-    *new = requests::create([], sender, true);
+    *new = requests::create(&[], sender, true);
     Ok(())
 }
 
-fn mark_ready(mut partitions: impl Iterator<Item = c_int>, request: Request) -> Result {
+fn mark_ready(partitions: impl Iterator<Item = c_int>, request: Request) -> Result {
     let sender = requests::find(request)?.operation::<Sender>();
     let sender = sender.ok_or_else(|| requests::invalid("is no partitioned send"))?;
-    partitions.try_for_each(|it| sender.mark_ready(it)).map_err(|it| sender.transfer.raise(it))
+    sender.mark_ready(partitions).map_err(|it| sender.transfer.raise(it))
 }
 
 pub fn pready(partition: c_int, request: Request) -> Result {
@@ -286,7 +301,7 @@ pub fn precv_init(
     };
     // While it is not active, all has arrived.
     transfer.is_posted.store(true, Relaxed);
-    *new = requests::create([], Receiver { transfer, tag, is_open: false.into() }, true);
+    *new = requests::create(&[], Receiver { transfer, tag, is_open: false.into() }, true);
     Ok(())
 }
 

@@ -148,6 +148,7 @@ pub fn output<T: Default>(call: impl FnOnce(&mut T) -> Result) -> Result<T> {
     call(&mut value).map(|()| value)
 }
 
+#[inline]
 pub fn require(holds: bool, class: Code, cause: &str) -> Result {
     if holds { Ok(()) } else { Err(Error::new(class, cause)) }
 }

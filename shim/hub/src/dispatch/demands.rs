@@ -1,7 +1,7 @@
 //! What a program has asked for that changes what calls cost from then on.
 
 use super::exports::withdraw_exports_and;
-use std::sync::atomic::{AtomicU8, Ordering};
+use crate::support::atomic::{AtomicU8, Ordering};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Demand {

@@ -2,7 +2,7 @@
 
 use super::Entry;
 use crate::support::Lock;
-use std::sync::atomic::{AtomicPtr, Ordering};
+use crate::support::atomic::{AtomicPtr, Ordering};
 
 type Exports = [AtomicPtr<()>];
 

@@ -12,7 +12,7 @@
     clippy::let_unit_value,
     clippy::needless_return
 )]
-#![allow(clippy::redundant_field_names, clippy::useless_conversion)]
+#![allow(clippy::collapsible_if, clippy::redundant_field_names, clippy::useless_conversion)]
 
 mod trace;
 

@@ -20,7 +20,8 @@ fn direct<F: Codec>() -> &'static [Entry; COUNT] {
         (Family::Mpich, false) => &const { stubs::<F, Mpich, false>() },
         (Family::Openmpi, true) => &const { stubs::<F, OpenMpi, true>() },
         (Family::Openmpi, false) => &const { stubs::<F, OpenMpi, false>() },
-        (Family::Standard, _) => &const { stubs::<F, Standard, true>() },
+        (Family::Standard, true) => &const { stubs::<F, Standard, true>() },
+        (Family::Standard, false) => &const { stubs::<F, Standard, false>() },
     }
 }
 

@@ -6,7 +6,7 @@ use crate::dispatch::{ALL, COUNT, Entry, Exporting, FrontCodec, publish_exports,
 use anympi_backends::neighbours;
 use std::sync::atomic::AtomicPtr;
 
-/// Such as `anympi 0.1.0`.
+/// Such as `anympi 0.2.0`.
 pub const TITLE: &str = concat!("anympi ", env!("CARGO_PKG_VERSION"));
 
 /// The attribute callback that copies a value. It has the same arguments in every ABI.
@@ -49,7 +49,8 @@ pub fn first_call<F: Exported + Exporting>(slot: usize) -> Entry {
 
 /// A front's constructor.
 pub extern "C" fn arrive<F: FrontCodec>() {
-    neighbours::refuse_running_abis(F::FRONT.family).unwrap_or_else(|error| stop(error));
+    let checked = neighbours::refuse_running_abis(F::FRONT.family);
+    checked.and_then(|()| neighbours::refuse_unbound_fortran()).unwrap_or_else(|error| stop(error));
 }
 
 /// Defines the exports of the crate's `ThisFront`. The generator writes the list.

@@ -95,7 +95,7 @@ unsafe fn with_sections(
         Some((place, is_persistent)) => {
             let copies = WithCopies(stand.copies.into());
             *place =
-                toint(front, requests::create([fromint(front, *place)], copies, is_persistent));
+                toint(front, requests::create(&[fromint(front, *place)], copies, is_persistent));
         }
         None => stand.copies.iter().try_for_each(|copy| copy.scatter())?,
     }

@@ -11,7 +11,7 @@ const INLINE: usize = 128;
 
 /// Room for one converted array.
 pub struct Scratch<T> {
-    inline: [MaybeUninit<T>; INLINE],
+    inline: Inline<T>,
     heap: Option<Box<[MaybeUninit<T>]>>,
     outlives_call: bool,
 }
@@ -101,21 +101,27 @@ pub unsafe fn absence_among<O: Codec>(outer: *const Encoded<O, Datatype>, length
     absence(all.find(|&datatype| is_absent(datatype)).unwrap_or_default())
 }
 
-/// Large counts as `int`, if all fit.
+pub type Inline<T> = [MaybeUninit<T>; INLINE];
+
+/// Says whether all fit. Without a branch, this loop is vectorised.
 #[inline(always)]
-pub unsafe fn narrowed<N: Number>(
-    wide: *const N,
-    length: usize,
-    storage: &mut Scratch<c_int>,
-) -> Option<*const c_int> {
-    let room = storage.take(length);
-    let wide = if length == 0 { &[] } else { slice::from_raw_parts(wide.as_ref()?, length) };
-    // Without a branch, this loop is vectorised.
+pub(super) fn narrow_into(room: &mut [MaybeUninit<c_int>], wide: &[impl Number]) -> bool {
     let all = room.iter_mut().zip(wide).fold(0, |all, (narrow, wide)| {
         narrow.write(wide.wide() as c_int);
         all | wide.wide()
     });
-    (all >> 31 == 0).then_some(room.as_ptr().cast())
+    all >> 31 == 0
+}
+
+/// Large counts as `int`, if they are few and all fit.
+#[inline(always)]
+pub unsafe fn narrowed<N: Number>(
+    wide: *const N,
+    length: usize,
+    room: &mut Inline<c_int>,
+) -> Option<*const c_int> {
+    let wide = if length == 0 { &[] } else { slice::from_raw_parts(wide.as_ref()?, length) };
+    narrow_into(room.get_mut(..length)?, wide).then_some(room.as_ptr().cast())
 }
 
 pub struct OutputArray<O: Codec, I: Codec, V: Value> {
@@ -199,7 +205,7 @@ impl<O: Codec, I: Codec> Requests<O, I> {
         self.inner
     }
 
-    /// Open MPI may replace a persistent request when it starts it, so all are written back.
+    /// Open MPI may replace a persistent request when it starts it, so any may have changed.
     #[inline(always)]
     pub unsafe fn finish(self) {
         if self.length == 0 {
@@ -212,7 +218,16 @@ impl<O: Codec, I: Codec> Requests<O, I> {
         );
         let null = Encoded::<I, Request>::encode(MPI_REQUEST_NULL).0;
         let zero = <I::Abi as Abi>::Handle::truncate(0);
-        if inner.iter().fold(zero, |bits, request| bits | (request.0 ^ null)).widen() == 0 {
+        // Most calls end all of their requests, or change none. The tests for that are vectorised.
+        let guess = O::request_guesser::<I::Abi>();
+        let change = |(outer, inner): (&Encoded<O, Request>, &Encoded<I, Request>)| {
+            inner.0 ^ Word::truncate(guess(outer.0.widen()).0)
+        };
+        if inner[0].0 != null {
+            if outer.iter().zip(inner).map(change).fold(zero, |bits, it| bits | it) == zero {
+                return;
+            }
+        } else if inner.iter().fold(zero, |bits, request| bits | (request.0 ^ null)) == zero {
             return outer.fill(Encoded::encode(MPI_REQUEST_NULL));
         }
         outer.iter_mut().zip(inner).for_each(|(outer, &inner)| *outer = request_out(inner));

@@ -3,6 +3,7 @@
 //! The other ranks cannot know that ours are large, so the collective must stay the same. Only the last resort
 //! copies the payload.
 
+use super::arrays::narrow_into;
 use super::large_counts::{Shift, positive};
 use crate::objects::copies::Stage;
 use crate::objects::datatypes::{Temporary, extent_of};
@@ -49,17 +50,6 @@ fn beyond_backend(cause: &str) -> Error {
     Error::new(MPI_ERR_UNSUPPORTED_OPERATION, format!("{cause}; the backend has no large counts"))
 }
 
-/// Says whether all fit. Without a branch, this loop is vectorised.
-#[inline(always)]
-fn narrow_into(room: &mut [c_int], wide: &[impl Number]) -> bool {
-    let pairs = room.iter_mut().zip(wide);
-    let all = pairs.fold(0, |all, (narrow, wide)| {
-        *narrow = wide.wide() as c_int;
-        all | wide.wide()
-    });
-    all >> 31 == 0
-}
-
 impl Blocks {
     /// `arrays` are the counts and any displacements, if they are significant, with their length.
     #[inline(always)]
@@ -79,7 +69,8 @@ impl Blocks {
         let least = if lasts { self.numbers.inline_size() + 1 } else { 0 };
         self.numbers.reserve_exact(least.max(2 * length));
         self.numbers.resize(2 * length, 0);
-        let (first, second) = self.numbers.split_at_mut(length);
+        let room = std::slice::from_raw_parts_mut(self.numbers.as_mut_ptr().cast(), 2 * length);
+        let (first, second) = room.split_at_mut(length);
         if narrow_into(first, counts) & narrow_into(second, places) {
             return Ok(());
         }
@@ -226,5 +217,5 @@ impl<const N: usize> Operation for WithBlocks<N> {
 
 /// A request that acts as `inner` does, and has the blocks for as long as that needs them.
 pub fn keep_with<const N: usize>(inner: Request, persistent: bool, all: [Blocks; N]) -> Request {
-    requests::create([inner], WithBlocks(all), persistent)
+    requests::create(&[inner], WithBlocks(all), persistent)
 }

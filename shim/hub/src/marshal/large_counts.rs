@@ -82,7 +82,7 @@ pub unsafe fn piecewise(
     }
     if let Some((place, persistent)) = request {
         let place = non_null(place, "request")?;
-        *place = requests::create(parts, (), persistent);
+        *place = requests::create(&parts, (), persistent);
     }
     Ok(())
 }

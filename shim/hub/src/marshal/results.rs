@@ -143,7 +143,7 @@ pub fn note_group<I: Codec>(new: Group, origin: impl FnOnce() -> Origin) -> Grou
 /// The backend may read converted arrays for as long as its request lives. The hub never does.
 pub fn keep_alive<I: Codec>(new: Request, persistent: bool, arrays: impl std::any::Any) -> Request {
     let is_needed = I::IS_BACKEND && new != MPI_REQUEST_NULL;
-    if is_needed { requests::create([new], Keep(arrays), persistent) } else { new }
+    if is_needed { requests::create(&[new], Keep(arrays), persistent) } else { new }
 }
 
 /// The same for a persistent collective, whose handles `hold` names.

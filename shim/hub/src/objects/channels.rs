@@ -75,11 +75,11 @@ fn meet_all() -> Result {
     let mut patience = Some(Instant::now() + Duration::from_secs(10));
     for distance in (0..).map(|round| 1 << round).take_while(|&distance| distance < size) {
         let [before, after] = [size - distance, distance].map(|it| Rank((rank + it) % size));
-        // SAFETY, for both: there is no data.
+        // SAFETY, for all three: there is no data, and no status.
         let mut arrival =
             output(|new| unsafe { MPI.irecv(null_mut(), 0, MPI_BYTE, before, tag, world, new) })?;
         unsafe { MPI.send(null(), 0, MPI_BYTE, after, tag, world)? };
-        while requests::complete(&mut arrival, patience.is_none()).is_none() {
+        while !unsafe { requests::complete(&mut arrival, null_mut(), patience.is_none())? } {
             if patience.take_if(|end| Instant::now() > *end).is_some() {
                 let advice =
                     format!("Over {}, every rank of the job must run through anympi.", library());
@@ -178,6 +178,7 @@ impl Channel {
     }
 
     /// A probe passes over the data of all the letters before, so reading ahead would take quadratic time.
+    #[inline]
     pub fn look_for(&self, promise: &Promise) -> Result<Option<Tag>> {
         while promise.get().is_none() && self.read()? {}
         Ok(promise.get().copied())

@@ -61,7 +61,10 @@ impl Packed {
 
     /// `self` must live until the request has ended.
     pub unsafe fn send(&self, destination: Rank, tag: Tag, comm: Comm) -> Result<Request> {
-        let (data, length) = (self.memory.start(), self.length);
-        output(|new| MPI.isend_c(data, length, MPI_PACKED, destination, tag, comm, new))
+        Data { start: self.memory.start(), count: self.length, datatype: MPI_PACKED }.send(
+            destination,
+            tag,
+            comm,
+        )
     }
 }

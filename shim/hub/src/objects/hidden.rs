@@ -50,6 +50,25 @@ pub struct Data {
     pub datatype: Datatype,
 }
 
+/// Where the count fits, these spare a backend without large counts the way through that fill-in.
+impl Data {
+    #[inline]
+    pub unsafe fn send(self, peer: Rank, tag: Tag, comm: Comm) -> Result<Request> {
+        output(|new| match c_int::fitted(self.count) {
+            Some(count) => MPI.isend(self.start, count, self.datatype, peer, tag, comm, new),
+            None => MPI.isend_c(self.start, self.count, self.datatype, peer, tag, comm, new),
+        })
+    }
+
+    #[inline]
+    pub unsafe fn receive(self, peer: Rank, tag: Tag, comm: Comm) -> Result<Request> {
+        output(|new| match c_int::fitted(self.count) {
+            Some(count) => MPI.irecv(self.start, count, self.datatype, peer, tag, comm, new),
+            None => MPI.irecv_c(self.start, self.count, self.datatype, peer, tag, comm, new),
+        })
+    }
+}
+
 /// Copies by a message to ourselves.
 pub unsafe fn copy(from: Data, to: Data) -> Result {
     static COMM: OnceLock<Comm> = OnceLock::new();
@@ -60,8 +79,7 @@ pub unsafe fn copy(from: Data, to: Data) -> Result {
     }
     let (comm, rank, tag) = (*COMM.wait(), Rank(0), fresh_tag());
     let exchange = || {
-        let mut receive =
-            output(|new| MPI.irecv_c(to.start, to.count, to.datatype, rank, tag, comm, new))?;
+        let mut receive = to.receive(rank, tag, comm)?;
         MPI.send_c(from.start, from.count, from.datatype, rank, tag, comm)?;
         MPI.wait(&mut receive, null_mut())
     };

@@ -6,10 +6,10 @@
 
 use super::emulated;
 use crate::prelude::*;
-use crate::support::{Slab, Words};
-use smallvec::SmallVec;
+use crate::support::Words;
 use std::any::Any;
 use std::cell::Cell;
+use std::sync::atomic::Ordering::Relaxed;
 
 pub type Parts = [Cell<Request>];
 
@@ -34,17 +34,11 @@ pub trait Operation: Any {
 impl Operation for () {}
 
 #[derive(Clone, Copy, PartialEq)]
-enum Stage {
+pub enum Stage {
     Inactive,
     Active,
     Done,
-}
-
-#[derive(Clone, Copy)]
-pub enum State {
-    Inactive,
-    Active,
-    Done(Status),
+    Freed,
 }
 
 /// Stands in [`EmulatedRequest::awaited`] for a request that has to be polled.
@@ -54,38 +48,50 @@ pub struct EmulatedRequest {
     /// What the backend's completion calls can be given in its place: the part that is to end next, or the
     /// null request while it is inactive.
     pub awaited: Cell<Request>,
+    /// That of the last round, until the request is retired.
+    pub status: Cell<Status>,
     stage: Cell<Stage>,
-    status: Cell<Status>,
-    parts: SmallVec<[Cell<Request>; 2]>,
+    parts: Vec<Cell<Request>>,
     ended: Cell<usize>,
     persistent: bool,
     operation: Box<dyn Operation>,
 }
 
+/// A freed request keeps its place and its memory, for the next one.
 static ADDRESSES: Words = Words::new();
-static PLACES: Lock<Slab<()>> = Lock::new(Slab::new());
+/// The freed places, and how many there are in all.
+static PLACES: Lock<(Vec<usize>, usize)> = Lock::new((Vec::new(), 0));
 
-pub fn create(
-    parts: impl IntoIterator<Item = Request>,
-    operation: impl Operation,
-    persistent: bool,
-) -> Request {
-    let new = Box::leak(Box::new(EmulatedRequest {
-        awaited: Cell::new(MPI_REQUEST_NULL),
-        stage: Cell::new(Stage::Inactive),
+#[cold]
+fn add_place(count: &mut usize) -> usize {
+    let new = Box::into_raw(Box::new(EmulatedRequest {
+        awaited: Cell::new(MUST_POLL),
         status: Cell::new(Status::EMPTY),
-        parts: parts.into_iter().map(Cell::new).collect(),
+        stage: Cell::new(Stage::Freed),
+        parts: Vec::new(),
         ended: Cell::new(0),
-        persistent,
-        operation: Box::new(operation),
+        persistent: false,
+        operation: Box::new(()),
     }));
+    // SAFETY: `count` is behind the lock.
+    unsafe { ADDRESSES.set(*count, new.expose_provenance()) };
+    std::mem::replace(count, *count + 1)
+}
+
+#[inline(always)]
+pub fn create(parts: &[Request], operation: impl Operation, persistent: bool) -> Request {
+    let (vacant, count) = &mut *PLACES.lock();
+    let index = vacant.pop().unwrap_or_else(|| add_place(count));
+    // SAFETY: nobody else has this place.
+    let new = unsafe { &mut *(ADDRESSES.get(index) as *mut EmulatedRequest) };
+    new.parts.extend(parts.iter().copied().map(Cell::new));
+    // The operation that stands in a freed place owns nothing.
+    std::mem::forget(std::mem::replace(&mut new.operation, Box::new(operation)));
+    new.persistent = persistent;
+    new.rest();
     if !persistent {
         new.await_part(0);
     }
-    let mut places = PLACES.lock();
-    let index = places.insert(());
-    // SAFETY: the lock is held.
-    unsafe { ADDRESSES.set(index, std::ptr::from_mut(new).expose_provenance()) };
     emulated::handle(index)
 }
 
@@ -98,40 +104,65 @@ pub fn invalid(cause: &str) -> Error {
 #[inline(always)]
 pub fn find<'a>(request: Request) -> Result<&'a EmulatedRequest> {
     let address = ADDRESSES.get(emulated::index(request));
-    // SAFETY: the table holds live requests alone.
+    // SAFETY: no request in the table is ever deallocated.
     let found = unsafe { (address as *const EmulatedRequest).as_ref() };
-    found.ok_or_else(|| invalid("is freed, or not of this kind"))
+    let live = found.filter(|it| it.stage.get() != Stage::Freed);
+    live.ok_or_else(|| invalid("is freed, or not of this kind"))
 }
 
-/// Deallocates a finished request, or makes it inactive.
-pub fn retire(request: &mut Request) -> Result {
-    let it = find(*request)?;
-    it.stage.set(Stage::Inactive);
-    it.awaited.set(MPI_REQUEST_NULL);
-    if it.persistent { Ok(()) } else { free(request) }
+/// What the backend's completion calls can be given for any request that exists now.
+#[inline(always)]
+pub fn awaiting() -> impl Fn(Request) -> Request {
+    let addresses = ADDRESSES.all();
+    move |request| match addresses.get(emulated::index(request)).map(|it| it.load(Relaxed)) {
+        // SAFETY: as in `find`.
+        Some(address @ 1..) => unsafe { (*(address as *const EmulatedRequest)).awaited.get() },
+        _ if request.is_emulated() => MUST_POLL,
+        _ => request,
+    }
 }
 
 pub fn free(request: &mut Request) -> Result {
-    let it = find(*request)?;
-    let is_active = it.stage.get() == Stage::Active && matches!(it.poll(false), State::Active);
+    let is_active = find(*request)?.poll(false) == Stage::Active;
+    vacate(request, is_active)
+}
+
+/// For a request that has been found.
+#[inline(always)]
+fn vacate(request: &mut Request, is_active: bool) -> Result {
     let index = emulated::index(std::mem::replace(request, MPI_REQUEST_NULL));
-    let mut places = PLACES.lock();
-    places.remove(index);
-    // SAFETY: the lock is held, and the table had the only pointer to the box.
-    let it = unsafe {
-        let it = Box::from_raw(ADDRESSES.get(index) as *mut EmulatedRequest);
-        ADDRESSES.set(index, 0);
-        it
-    };
-    drop(places);
-    if is_active {
-        it.operation.abandon(&it.parts);
+    // SAFETY: the program has given up the request.
+    let it = unsafe { &mut *(ADDRESSES.get(index) as *mut EmulatedRequest) };
+    (it.stage, it.awaited) = (Stage::Freed.into(), MUST_POLL.into());
+    let mut operation = Some(std::mem::replace(&mut it.operation, Box::new(())));
+    if let Some(operation) = operation.take_if(|_| is_active) {
+        operation.abandon(&it.parts);
     }
     let mut left = it.parts.iter().map(Cell::get).filter(|&part| part != MPI_REQUEST_NULL);
-    left.try_for_each(|mut part| MPI.request_free(&mut part))
+    let freed = left.try_for_each(|mut part| MPI.request_free(&mut part));
+    it.parts.clear();
+    PLACES.lock().0.push(index);
+    freed
+}
+
+/// Frees a request that is not active, or readies it for another round.
+#[inline(always)]
+pub fn retire(request: &mut Request) -> Result {
+    let it = find(*request)?;
+    if !it.persistent {
+        return vacate(request, false);
+    }
+    it.rest();
+    Ok(())
 }
 
 impl EmulatedRequest {
+    fn rest(&self) {
+        self.stage.set(Stage::Inactive);
+        self.awaited.set(MPI_REQUEST_NULL);
+        self.status.set(Status::EMPTY);
+    }
+
     fn await_part(&self, position: usize) {
         let part = self.parts.get(position).map(Cell::get);
         let backends = part.filter(|part| !part.is_emulated() && *part != MPI_REQUEST_NULL);
@@ -140,47 +171,60 @@ impl EmulatedRequest {
         self.stage.set(Stage::Active);
     }
 
-    /// `left` is what the backend has left of the awaited part.
-    pub fn note_end(&self, left: Request, status: Status) {
-        let position = self.ended.get();
-        self.parts[position].set(left);
-        if position == 0 {
-            self.status.set(status);
-        } else if status.error != MPI_SUCCESS && self.status.get().error == MPI_SUCCESS {
-            let mut first = self.status.get();
-            first.error = status.error;
-            self.status.set(first);
+    #[cold]
+    fn note_error(&self, error: Error) {
+        let (code, mut status) = (error.raise(Function::Test, 0), self.status.get());
+        if status.error == MPI_SUCCESS {
+            status.error = code;
         }
-        self.await_part(position + 1);
+        self.status.set(status);
+    }
+
+    /// `left` is what the backend has left of the awaited part.
+    pub fn note_end(&self, left: Request, status: Status, result: Result) {
+        self.parts[self.ended.get()].set(left);
+        if self.ended.get() == 0 {
+            self.status.set(status);
+        }
+        result.unwrap_or_else(|error| self.note_error(error));
+        self.await_part(self.ended.get() + 1);
     }
 
     /// With `blocks`, it waits for the parts, though not for the operation.
-    pub fn poll(&self, blocks: bool) -> State {
-        match self.stage.get() {
-            Stage::Inactive => return State::Inactive,
-            Stage::Done => return State::Done(self.status.get()),
-            Stage::Active => {}
+    #[inline(always)]
+    pub fn poll(&self, blocks: bool) -> Stage {
+        if self.stage.get() == Stage::Active {
+            self.advance(blocks);
         }
-        while let Some(mut part) = self.parts.get(self.ended.get()).map(Cell::get) {
-            let Some(status) = complete(&mut part, blocks) else { return State::Active };
-            self.note_end(part, status);
+        self.stage.get()
+    }
+
+    fn advance(&self, blocks: bool) {
+        for (position, part) in self.parts.iter().enumerate().skip(self.ended.get()) {
+            let status = if position == 0 { self.status.as_ptr() } else { null_mut() };
+            // SAFETY: nothing else uses the two cells during the call.
+            match unsafe { complete(&mut *part.as_ptr(), status, blocks) } {
+                Ok(false) => return self.await_part(position),
+                Ok(true) => {}
+                Err(error) => self.note_error(error),
+            }
         }
-        let Some(status) = self.operation.finish(self.status.get()) else { return State::Active };
-        self.status.set(status);
-        self.stage.set(Stage::Done);
-        State::Done(status)
+        self.await_part(self.parts.len());
+        if let Some(status) = self.operation.finish(self.status.get()) {
+            self.status.set(status);
+            self.stage.set(Stage::Done);
+        }
     }
 
     pub fn start(&self) -> Result {
         if self.stage.get() != Stage::Inactive {
             return Err(invalid("is active already"));
         }
-        self.status.set(Status::EMPTY);
         self.operation.start(&self.parts).map(|()| self.await_part(0))
     }
 
     pub fn cancel(&self) -> Result {
-        let open = self.parts[self.ended.get()..].iter().map(Cell::get);
+        let open = self.parts.iter().skip(self.ended.get()).map(Cell::get);
         let mut open =
             open.filter(|&it| it != MPI_REQUEST_NULL && self.stage.get() == Stage::Active);
         open.try_for_each(|mut part| MPI.cancel(&mut part))
@@ -199,24 +243,13 @@ pub fn change<T>(part: &Cell<Request>, call: impl FnOnce(&mut Request) -> T) -> 
     result
 }
 
-/// Tests or waits for any request. Gives its status, with any error in it, once it has ended.
-#[inline]
-pub fn complete(request: &mut Request, blocks: bool) -> Option<Status> {
-    let (mut status, mut flag) = (Status::EMPTY, blocks.into());
-    // SAFETY: the status is a real one.
-    let result = unsafe {
-        if blocks {
-            MPI.wait(request, &mut status)
-        } else {
-            MPI.test(request, &mut flag, &mut status)
-        }
-    };
-    match result {
-        Ok(()) if flag == 0 => return None,
-        Ok(()) => {}
-        Err(error) => status.error = error.raise(Function::Test, 0),
+/// Tests or waits for any request, and says whether it has ended. One that fails has.
+#[inline(always)]
+pub unsafe fn complete(request: &mut Request, status: *mut Status, blocks: bool) -> Result<bool> {
+    match blocks {
+        true => MPI.wait(request, status).map(|()| true),
+        false => output(|flag| MPI.test(request, flag, status)).map(|flag| flag != 0),
     }
-    Some(status)
 }
 
 /// Unlike a test, this leaves the request as it is, so several threads may ask at once.

@@ -1,25 +1,15 @@
 //! A growing array that is read without a lock.
 
+use super::atomic::{AtomicPtr, AtomicUsize};
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
-use std::sync::atomic::{AtomicPtr, AtomicUsize};
 
 /// When it is full it is replaced by a copy of twice the size. The old one stays for its readers.
 pub struct Words {
-    start: AtomicPtr<AtomicUsize>,
-    capacity: AtomicUsize,
-}
-
-impl Default for Words {
-    fn default() -> Self {
-        Self::new()
-    }
+    pub(super) start: AtomicPtr<AtomicUsize>,
+    pub(super) capacity: AtomicUsize,
 }
 
 impl Words {
-    pub const fn new() -> Self {
-        Self { start: AtomicPtr::new(std::ptr::dangling_mut()), capacity: AtomicUsize::new(0) }
-    }
-
     #[inline(always)]
     pub fn all(&self) -> &[AtomicUsize] {
         let capacity = self.capacity.load(Acquire);

@@ -4,7 +4,7 @@ use super::state::{
     AtomicU32, AtomicUsize, CAPACITY, LEDGER, RECENT, RECENT_BITS, RECENT_REQUEST_BITS,
     RECENT_REQUESTS, SLOTS,
 };
-use crate::table::ledger::{Key, Ledger};
+use crate::table::ledger::{Entry, Key, Ledger};
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 
 /// What an index must stay below to fit a handle. MPICH itself has no more.
@@ -75,11 +75,16 @@ pub fn acquire(key: Key) -> usize {
 #[inline(always)]
 fn enter(key: Key, references: usize) -> usize {
     let mut ledger = LEDGER.lock();
-    let index = ledger.indices.get(&key).copied().unwrap_or_else(|| add(&mut ledger, key));
+    let latest = cached(key).load(Relaxed) as usize;
+    let index = match ledger.entries.get(latest) {
+        Some(entry) if entry.key == key => latest,
+        _ => find_or_add(&mut ledger, key),
+    };
     // SAFETY: the index is in use. It may have been released since.
     unsafe { slot(index) }.store(key.canonical, Relaxed);
     // Without any reference, the next release would remove it.
-    ledger.references[index] = (ledger.references[index] + references).max(1);
+    let entry = &mut ledger.entries[index];
+    entry.references = (entry.references + references).max(1);
     cached(key).store(index as u32, Release);
     index
 }
@@ -87,23 +92,28 @@ fn enter(key: Key, references: usize) -> usize {
 /// Not for requests. The entry stays until the table is full, since the backend soon uses its address again.
 pub fn release(index: usize) {
     let mut ledger = LEDGER.lock();
-    let Some(references @ 1..) = ledger.references.get_mut(index) else { return };
+    let Some(Entry { references: references @ 1.., .. }) = ledger.entries.get_mut(index) else {
+        return;
+    };
     *references -= 1;
     if *references == 0 {
         // SAFETY: the index is in use.
-        let key = Key { is_request: false, canonical: unsafe { slot(index) }.swap(0, Relaxed) };
-        cached(key).store(0, Relaxed);
+        unsafe { slot(index) }.store(0, Relaxed);
     }
 }
 
 #[cold]
-fn add(ledger: &mut Ledger, key: Key) -> usize {
-    if ledger.vacant.is_empty() && ledger.references.len() == CAPACITY.load(Relaxed) as usize {
-        ledger.sweep();
+fn find_or_add(ledger: &mut Ledger, key: Key) -> usize {
+    if let Some(&index) = ledger.indices.get(&key) {
+        return index;
+    }
+    if ledger.vacant.is_empty() && ledger.entries.len() == CAPACITY.load(Relaxed) as usize {
+        ledger.sweep(|swept| cached(swept).store(0, Relaxed));
     }
     // Index 0 stays free, for the cache's empty entries to point to.
-    let index = ledger.vacant.pop().unwrap_or(ledger.references.len().max(1));
-    ledger.references.resize(ledger.references.len().max(index + 1), 0);
+    let index = ledger.vacant.pop().unwrap_or(ledger.entries.len().max(1));
+    ledger.entries.resize(ledger.entries.len().max(index + 1), Entry::default());
+    ledger.entries[index].key = key;
     if index == CAPACITY.load(Relaxed) as usize {
         assert!(index < MOST, "MPICH's ABI has no room for more than {MOST} live handles");
         let capacity = (2 * index).min(MOST);

@@ -4,7 +4,7 @@ use anympi_hub::abi::HandleKind;
 use anympi_hub::support::{Map, map};
 
 /// The entry of a request or message stays for good, so it must not be that of another object with the same bits.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub struct Key {
     pub is_request: bool,
     pub canonical: usize,
@@ -17,23 +17,35 @@ impl Key {
     }
 }
 
+#[derive(Clone, Copy, Default)]
+pub struct Entry {
+    pub key: Key,
+    pub references: usize,
+}
+
 /// What only writers need.
 pub struct Ledger {
     pub indices: Map<Key, usize>,
-    pub references: Vec<usize>,
+    pub entries: Vec<Entry>,
     pub vacant: Vec<usize>,
 }
 
 impl Ledger {
-    pub const EMPTY: Self = Self { indices: map(), references: Vec::new(), vacant: Vec::new() };
+    pub const EMPTY: Self = Self { indices: map(), entries: Vec::new(), vacant: Vec::new() };
 
     /// A table that is still mostly in use grows instead, so that sweeps stay rare.
-    pub fn sweep(&mut self) {
-        if 4 * self.references.iter().skip(1).filter(|&&it| it == 0).count()
-            >= self.references.len()
+    pub fn sweep(&mut self, forget: impl Fn(Key)) {
+        let is_released = |entry: &Entry| entry.references == 0;
+        if 4 * self.entries.iter().skip(1).filter(|it| is_released(it)).count() < self.entries.len()
         {
-            let released = self.indices.extract_if(|_, index| self.references[*index] == 0);
-            self.vacant.extend(released.map(|(_, index)| index));
+            return;
+        }
+        for (index, entry) in
+            self.entries.iter_mut().enumerate().skip(1).filter(|it| is_released(it.1))
+        {
+            self.indices.remove(&entry.key);
+            forget(std::mem::take(&mut entry.key));
+            self.vacant.push(index);
         }
     }
 }

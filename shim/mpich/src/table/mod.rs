@@ -33,6 +33,6 @@ mod tests {
         std::thread::scope(|scope| {
             (0..8).for_each(|thread| drop(scope.spawn(move || work(thread))))
         });
-        assert!(state::LEDGER.lock().references.len() <= 2 * 8 * EACH);
+        assert!(state::LEDGER.lock().entries.len() <= 2 * 8 * EACH);
     }
 }

@@ -28,6 +28,7 @@ impl Private {
         Self(comm)
     }
 
+    /// A closure that named the field would not keep the whole.
     fn comm(&self) -> Comm {
         self.0
     }
@@ -68,7 +69,7 @@ struct Planned {
 // SAFETY, for both: the buffers are the program's for as long as the request lives.
 impl Operation for Planned {
     fn start(&self, parts: &Parts) -> Result {
-        unsafe { self.plan.post(parts, self.tag, self.shared.comm()).map_err(Error::unseen) }
+        unsafe { self.plan.post(parts, self.tag, self.shared.0).map_err(Error::unseen) }
     }
 
     fn finish(&self, status: Status) -> Option<Status> {
@@ -88,10 +89,10 @@ pub unsafe fn repeat(
     if hidden::agree_on_largest(comm, COMMUNICATORS.load(Relaxed))? < MOST_COMMUNICATORS {
         let private = Private::new(duplicate_bare(comm)?);
         let start = move |parts: &Parts| change(&parts[0], |new| begin(private.comm(), new));
-        return Ok(requests::create([MPI_REQUEST_NULL], Repeated(held, start), true));
+        return Ok(requests::create(&[MPI_REQUEST_NULL], Repeated(held, start), true));
     }
     held.hold(comm);
     let ((shared, tag), plan) = (share(comm)?, Plan::new(function, &arguments)?);
     let parts = vec![MPI_REQUEST_NULL; plan.messages()];
-    Ok(requests::create(parts, Planned { plan, function, comm, shared, tag, _held: held }, true))
+    Ok(requests::create(&parts, Planned { plan, function, comm, shared, tag, _held: held }, true))
 }

@@ -6,14 +6,29 @@ use crate::objects::copies::Stage;
 use crate::objects::datatypes::extent_of;
 use crate::objects::groups::{is_inter, rank_in};
 use crate::objects::hidden::{self, Data};
-use crate::objects::requests::{Parts, change};
+use crate::objects::requests::Parts;
 use crate::objects::topologies::neighbours;
 use crate::prelude::*;
 
 #[derive(Default)]
+struct Messages(Vec<(Rank, Data)>);
+
+impl Messages {
+    fn add(
+        &mut self,
+        peers: impl IntoIterator<Item = usize>,
+        block: impl Fn(usize) -> Result<Data>,
+    ) -> Result {
+        peers
+            .into_iter()
+            .try_for_each(|it| block(it).map(|data| self.0.push((Rank(it as c_int), data))))
+    }
+}
+
+#[derive(Default)]
 pub struct Plan {
-    sends: Vec<(Rank, Data)>,
-    receives: Vec<(Rank, Data)>,
+    sends: Messages,
+    receives: Messages,
     stages: Vec<Stage>,
     /// Folds all stages into the last.
     op: Option<Op>,
@@ -33,21 +48,21 @@ impl Plan {
         let mut plan = Self::default();
         match function {
             _ if arguments.op.is_some() => plan.reduce(function, arguments, is_root)?,
-            BcastInit if is_root => plan.send(others, |_| sent.block(0))?,
+            BcastInit if is_root => plan.sends.add(others, |_| sent.block(0))?,
             ScatterInit | ScattervInit if is_root => {
-                plan.send(partners, |peer| sent.block(peer))?
+                plan.sends.add(partners, |peer| sent.block(peer))?
             }
             GatherInit | GathervInit if is_root => {
-                plan.receive(partners, |it| received.block(it))?
+                plan.receives.add(partners, |it| received.block(it))?
             }
             BcastInit | ScatterInit | ScattervInit | GatherInit | GathervInit => {}
             AllgatherInit | AllgathervInit => {
                 let own = if is_in_place { received.block(rank)? } else { sent.block(0)? };
-                plan.send(partners.clone(), |_| Ok(own))?;
-                plan.receive(partners, |peer| received.block(peer))?;
+                plan.sends.add(partners.clone(), |_| Ok(own))?;
+                plan.receives.add(partners, |peer| received.block(peer))?;
             }
             AlltoallInit | AlltoallvInit | AlltoallwInit if is_in_place => {
-                plan.send(partners.clone(), |peer| received.block(peer))?;
+                plan.sends.add(partners.clone(), |peer| received.block(peer))?;
                 for peer in partners {
                     let place = received.block(peer)?;
                     let stage = plan.receive_apart(peer, place)?;
@@ -55,47 +70,27 @@ impl Plan {
                 }
             }
             AlltoallInit | AlltoallvInit | AlltoallwInit | BarrierInit => {
-                plan.send(partners.clone(), |peer| sent.block(peer))?;
-                plan.receive(partners, |peer| received.block(peer))?;
+                plan.sends.add(partners.clone(), |peer| sent.block(peer))?;
+                plan.receives.add(partners, |peer| received.block(peer))?;
             }
             NeighborAllgatherInit | NeighborAllgathervInit => plan.meet_neighbours(arguments, 0)?,
             _ => plan.meet_neighbours(arguments, 1)?,
         }
         let leaf = (root.0 >= 0 && !is_in_place).then_some(root.0 as usize);
         match function {
-            BcastInit if !is_root => plan.receive(leaf, |_| received.block(0))?,
-            ScatterInit | ScattervInit => plan.receive(leaf, |_| received.block(0))?,
-            GatherInit | GathervInit => plan.send(leaf, |_| sent.block(0))?,
+            BcastInit if !is_root => plan.receives.add(leaf, |_| received.block(0))?,
+            ScatterInit | ScattervInit => plan.receives.add(leaf, |_| received.block(0))?,
+            GatherInit | GathervInit => plan.sends.add(leaf, |_| sent.block(0))?,
             _ => {}
         }
         Ok(plan)
-    }
-
-    fn send(
-        &mut self,
-        peers: impl IntoIterator<Item = usize>,
-        block: impl Fn(usize) -> Result<Data>,
-    ) -> Result {
-        peers
-            .into_iter()
-            .try_for_each(|it| block(it).map(|data| self.sends.push((Rank(it as c_int), data))))
-    }
-
-    fn receive(
-        &mut self,
-        peers: impl IntoIterator<Item = usize>,
-        block: impl Fn(usize) -> Result<Data>,
-    ) -> Result {
-        peers
-            .into_iter()
-            .try_for_each(|it| block(it).map(|data| self.receives.push((Rank(it as c_int), data))))
     }
 
     fn receive_apart(&mut self, peer: usize, like: Data) -> Result<Data> {
         let stage = Stage::new(like.count, like.datatype)?;
         let data = stage.data;
         self.stages.push(stage);
-        self.receive([peer], |_| Ok(data)).map(|()| data)
+        self.receives.add([peer], |_| Ok(data)).map(|()| data)
     }
 
     /// `step` is 0 where all neighbours get the same block.
@@ -105,10 +100,10 @@ impl Plan {
         // Where both neighbours in a dimension are one process, what it sends down comes from above.
         let swap = usize::from(output(|it| MPI.topo_test(arguments.comm, it))? == MPI_CART);
         for position in (0..sources.len()).map(|position| position ^ swap) {
-            self.receives.push((sources[position], received.block(position)?));
+            self.receives.0.push((sources[position], received.block(position)?));
         }
         for (position, destination) in destinations.into_iter().enumerate() {
-            self.sends.push((destination, sent.block(position * step)?));
+            self.sends.0.push((destination, sent.block(position * step)?));
         }
         Ok(())
     }
@@ -140,7 +135,7 @@ impl Plan {
         let datatype = received.datatypes.of(0).unwrap_or(MPI_BYTE);
         let input = if sent.buffer == MPI_IN_PLACE { received.buffer } else { sent.buffer };
         let operand = Data { start: input.0 as _, count: before(blocks), datatype };
-        self.send(targets, |_| Ok(operand))?;
+        self.sends.add(targets, |_| Ok(operand))?;
         let stages = sources.map(|peer| self.receive_apart(peer, operand));
         if let Some(result) = stages.collect::<Result<Vec<_>>>()?.pop() {
             let count = before(own + 1) - before(own);
@@ -154,17 +149,16 @@ impl Plan {
     }
 
     pub fn messages(&self) -> usize {
-        self.receives.len() + self.sends.len()
+        self.receives.0.len() + self.sends.0.len()
     }
 
     pub unsafe fn post(&self, parts: &Parts, tag: Tag, comm: Comm) -> Result {
-        let (receiving, sending) = parts.split_at(self.receives.len());
-        for (part, &(peer, it)) in receiving.iter().zip(&self.receives) {
-            change(part, |new| MPI.irecv_c(it.start, it.count, it.datatype, peer, tag, comm, new))?;
-        }
-        sending.iter().zip(&self.sends).try_for_each(|(part, &(peer, it))| {
-            change(part, |new| MPI.isend_c(it.start, it.count, it.datatype, peer, tag, comm, new))
-        })
+        let receives = self.receives.0.iter().map(|&(peer, it)| it.receive(peer, tag, comm));
+        let sends = self.sends.0.iter().map(|&(peer, it)| it.send(peer, tag, comm));
+        parts
+            .iter()
+            .zip(receives.chain(sends))
+            .try_for_each(|(part, new)| new.map(|it| part.set(it)))
     }
 
     pub unsafe fn finish(&self) -> Result {

@@ -80,7 +80,7 @@ pub unsafe fn ibsend(
         return MPI.ibsend_c(data, count.wide(), datatype, destination, tag, comm, new);
     }
     bsend(data, count, datatype, destination, tag, comm)?;
-    *new = requests::create([], (), false);
+    *new = requests::create(&[], (), false);
     Ok(())
 }
 
@@ -101,7 +101,7 @@ pub unsafe fn bsend_init(
     held.hold(datatype);
     held.hold(comm);
     let start = Repeated(held, move |_: &_| bsend(data, count, datatype, destination, tag, comm));
-    *new = requests::create([], start, true);
+    *new = requests::create(&[], start, true);
     Ok(())
 }
 
@@ -162,7 +162,7 @@ fn iflush(owner: Owner, new: &mut Request) -> Result {
     Demand::Buffers.make();
     let flushing = account_of(owner).map(|account| account.outbox.flushing(None));
     let is_over = move |status| flushing.iter().all(|is_flushed| is_flushed()).then_some(status);
-    *new = requests::create([], Until(is_over), false);
+    *new = requests::create(&[], Until(is_over), false);
     Ok(())
 }
 

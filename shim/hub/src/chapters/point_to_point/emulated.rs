@@ -1,7 +1,7 @@
 //! The calls that take requests, for when one of those is the hub's. The backend gets the same
 //! array with null, or the part that is to end next, in place of ours. Statuses here are the stub's, so `MPI_ERROR` may be written.
 
-use crate::objects::requests::{self, MUST_POLL, State};
+use crate::objects::requests::{self, MUST_POLL, Stage};
 use crate::prelude::*;
 
 pub use super::inspection::{
@@ -27,21 +27,21 @@ unsafe fn store(statuses: *mut Status, index: usize, status: Status) {
     }
 }
 
-/// The status of a request that is not active.
-fn outcome(request: Request, blocks: bool) -> Result<Option<Status>> {
-    Ok(match requests::find(request)?.poll(blocks) {
-        State::Active => None,
-        State::Inactive => Some(Status::EMPTY),
-        State::Done(status) => Some(status),
-    })
-}
-
-unsafe fn hand_over(outcome: Option<Status>, flag: &mut c_int, status: *mut Status) -> Result {
-    *flag = outcome.is_some().into();
-    outcome.map_or(Ok(()), |outcome| {
-        store(status, 0, outcome);
-        raised(outcome.error)
-    })
+/// Hands over the status of a request that is not active.
+#[inline(always)]
+unsafe fn report(
+    request: Request,
+    flag: &mut c_int,
+    status: *mut Status,
+    blocks: bool,
+) -> Result<Code> {
+    let it = requests::find(request)?;
+    *flag = (it.poll(blocks) != Stage::Active).into();
+    if *flag == 0 {
+        return Ok(MPI_SUCCESS);
+    }
+    store(status, 0, it.status.get());
+    Ok(it.status.get().error)
 }
 
 pub unsafe fn request_get_status(
@@ -49,20 +49,21 @@ pub unsafe fn request_get_status(
     flag: &mut c_int,
     status: *mut Status,
 ) -> Result {
-    hand_over(outcome(request, false)?, flag, status)
+    raised(report(request, flag, status, false)?)
 }
 
+#[inline(always)]
 unsafe fn complete(
     request: &mut Request,
     flag: &mut c_int,
     status: *mut Status,
     blocks: bool,
 ) -> Result {
-    let outcome = outcome(*request, blocks)?;
-    if outcome.is_some() {
+    let code = report(*request, flag, status, blocks)?;
+    if *flag != 0 {
         requests::retire(request)?;
     }
-    hand_over(outcome, flag, status)
+    raised(code)
 }
 
 pub unsafe fn test(request: &mut Request, flag: &mut c_int, status: *mut Status) -> Result {
@@ -86,10 +87,11 @@ fn poll_emulated(requests: &[Request]) -> Result<(Vec<(usize, Status)>, bool)> {
     for (index, &request) in
         requests.iter().enumerate().filter(|(_, request)| request.is_emulated())
     {
-        match requests::find(request)?.poll(false) {
-            State::Inactive => {}
-            State::Active => any_active = true,
-            State::Done(status) => done.push((index, status)),
+        let it = requests::find(request)?;
+        match it.poll(false) {
+            Stage::Active => any_active = true,
+            Stage::Done => done.push((index, it.status.get())),
+            _ => {}
         }
     }
     Ok((done, any_active))
@@ -131,16 +133,20 @@ unsafe fn complete_any(
     status: *mut Status,
     blocks: bool,
 ) -> Result {
-    let (mut awaited, mut any_polled) = (requests.to_vec(), false);
-    for (position, request) in awaited.iter_mut().enumerate().filter(|it| it.1.is_emulated()) {
-        let it = requests::find(*request)?;
-        if it.awaited.get() == MUST_POLL && !matches!(it.poll(false), State::Active) {
+    let (stand_in, mut any_polled) = (requests::awaiting(), false);
+    let mut awaited = Vec::from_iter(requests.iter().copied().map(stand_in));
+    // Of the backend's requests none is 0, and this look for one is vectorised.
+    let has_polled = awaited.iter().fold(0, |signs, it| signs | it.0.wrapping_sub(1) as isize) < 0;
+    let polled = if has_polled { &mut awaited[..] } else { &mut [] };
+    for (position, awaited) in polled.iter_mut().enumerate().filter(|it| *it.1 == MUST_POLL) {
+        let it = requests::find(requests[position])?;
+        if it.poll(false) != Stage::Active {
             *index = position as c_int;
             return test(&mut requests[position], flag, status);
         }
-        *request = it.awaited.get();
-        if *request == MUST_POLL {
-            (*request, any_polled) = (MPI_REQUEST_NULL, true);
+        *awaited = it.awaited.get();
+        if *awaited == MUST_POLL {
+            (*awaited, any_polled) = (MPI_REQUEST_NULL, true);
         }
     }
     let mut theirs = Status::EMPTY;
@@ -151,9 +157,7 @@ unsafe fn complete_any(
     };
     match requests.get_mut(*index as usize).map(|it| (it, awaited[*index as usize])) {
         Some((request, left)) if request.is_emulated() => {
-            theirs.error =
-                result.map_or_else(|it| it.raise(Function::Testany, 0), |()| MPI_SUCCESS);
-            requests::find(*request)?.note_end(left, theirs);
+            requests::find(*request)?.note_end(left, theirs, result);
             let result = test(request, flag, status);
             *index = if *flag == 0 { MPI_UNDEFINED } else { *index };
             return result;
@@ -215,7 +219,7 @@ pub unsafe fn wait(request: &mut Request, status: *mut Status) -> Result {
 
 pub unsafe fn waitall(count: c_int, requests: &mut [Request], statuses: *mut Status) -> Result {
     for &request in requests.iter().filter(|request| request.is_emulated()) {
-        while outcome(request, true)?.is_none() {}
+        while requests::find(request)?.poll(true) == Stage::Active {}
     }
     until(|flag| testall(count, requests, flag, statuses))
 }

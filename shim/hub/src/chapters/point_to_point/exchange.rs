@@ -8,6 +8,7 @@ use crate::objects::requests::{self, Operation, Parts};
 use crate::prelude::*;
 
 /// A receive can be taken back if the send then fails, so it goes first. It also gives the status.
+#[inline]
 fn both(mut receive: Request, send: Result<Request>) -> Result<[Request; 2]> {
     let send = send.inspect_err(|_| {
         let _ = MPI.cancel(&mut receive).and_then(|()| MPI.request_free(&mut receive));
@@ -37,11 +38,11 @@ pub unsafe fn isendrecv<C: Number>(
     comm: Comm,
     new: &mut Request,
 ) -> Result {
-    let receive = receive(received, count.wide(), datatype, source, tag, comm)?;
-    let send = output(|new| {
-        MPI.isend_c(sent, send_count.wide(), send_type, destination, send_tag, comm, new)
-    });
-    *new = requests::create(both(receive, send)?, (), false);
+    let sent = Data { start: sent.cast_mut(), count: send_count.wide(), datatype: send_type };
+    let receive =
+        receive(Data { start: received, count: count.wide(), datatype }, source, tag, comm)?;
+    let send = sent.send(destination, send_tag, comm);
+    *new = requests::create(&both(receive, send)?, (), false);
     Ok(())
 }
 
@@ -56,26 +57,21 @@ pub unsafe fn isendrecv_replace(
     comm: Comm,
     new: &mut Request,
 ) -> Result {
-    let copy = Packed::new(Data { start: data, count: count.wide(), datatype }, comm)?;
-    let receive = receive(data, count.wide(), datatype, source, tag, comm)?;
+    let data = Data { start: data, count: count.wide(), datatype };
+    let copy = Packed::new(data, comm)?;
+    let receive = receive(data, source, tag, comm)?;
     let parts = both(receive, copy.send(destination, send_tag, comm))?;
-    *new = requests::create(parts, SendsCopy(copy, comm), false);
+    *new = requests::create(&parts, SendsCopy(copy, comm), false);
     Ok(())
 }
 
-unsafe fn receive(
-    data: *mut c_void,
-    count: Count,
-    datatype: Datatype,
-    source: Rank,
-    tag: Tag,
-    comm: Comm,
-) -> Result<Request> {
-    let mut status = Status::EMPTY;
+#[inline(always)]
+unsafe fn receive(data: Data, source: Rank, tag: Tag, comm: Comm) -> Result<Request> {
     if source != MPI_PROC_NULL {
-        return output(|new| MPI.irecv_c(data, count, datatype, source, tag, comm, new));
+        return data.receive(source, tag, comm);
     }
     // MPICH 4.0 gives the wrong status for this when it is nonblocking.
-    MPI.recv_c(data, count, datatype, source, tag, comm, &mut status)?;
-    Ok(requests::create([], Until(move |_| Some(status)), false))
+    let mut status = Status::EMPTY;
+    MPI.recv_c(data.start, data.count, data.datatype, source, tag, comm, &mut status)?;
+    Ok(requests::create(&[], Until(move |_| Some(status)), false))
 }

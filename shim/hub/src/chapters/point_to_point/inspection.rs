@@ -1,7 +1,13 @@
 //! `MPI_Request_get_status` for several requests.
 
-use crate::objects::requests::{self, State, WAS_QUERIED};
+use crate::objects::requests::{self, Stage, WAS_QUERIED};
 use crate::prelude::*;
+
+enum State {
+    Inactive,
+    Active,
+    Done(Status),
+}
 
 fn is_empty(status: &Status) -> bool {
     (status.source, status.tag, status.payload) == (MPI_ANY_SOURCE, MPI_ANY_TAG, Payload::default())
@@ -9,7 +15,12 @@ fn is_empty(status: &Status) -> bool {
 
 fn state_of(request: Request) -> Result<State> {
     if request.is_emulated() {
-        return Ok(requests::find(request)?.poll(false));
+        let it = requests::find(request)?;
+        return Ok(match it.poll(false) {
+            Stage::Active => State::Active,
+            Stage::Done => State::Done(it.status.get()),
+            _ => State::Inactive,
+        });
     }
     // MPICH leaves these fields alone for a send.
     let (mut status, mut flag) = (Status::EMPTY, 0);
