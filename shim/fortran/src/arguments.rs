@@ -44,11 +44,13 @@ impl<B: Binding, K: Kind<B>> Scalar<B, K> {
             return;
         }
         let value = self.0.assume_init();
-        match K::quickly_from_c(value).filter(|_| is_output) {
-            Some(converted) => *place.cast() = converted,
-            None if !is_output || K::is_written(value) => *place.cast() = K::from_c(value),
-            None => {}
+        if is_output && let Some(converted) = K::quickly_from_c(value) {
+            return *place.cast() = converted;
         }
+        if is_output && !K::is_written(value) {
+            return anympi_abi::cold_path();
+        }
+        *place.cast() = K::from_c(value);
     }
 }
 

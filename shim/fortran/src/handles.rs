@@ -93,17 +93,20 @@ pub unsafe fn for_integer<B: Binding>(kind: HandleKind, integer: i32) -> B::Hand
 #[inline(always)]
 unsafe fn of_integer<B: Binding>(kind: HandleKind, integer: i32) -> usize {
     let word = integer as u32 as usize;
-    let is_mostly_made = !matches!(kind, HandleKind::Datatype | HandleKind::Op);
-    let is_cast = || word.wrapping_sub(first_cast::<B>()) < casts(kind);
-    let known = match PREDEFINED[kind as usize].get(word).filter(|_| !B::Abi::IS_STANDARD) {
-        _ if is_as_in_c::<B>(kind) => return word,
-        _ if is_mostly_made && is_cast() => return word | B::OBJECT_BIT,
-        Some(entry) => Some(entry.load(Relaxed)).filter(|&handle| handle != 0),
-        None if is_cast() => return word | B::OBJECT_BIT,
-        None => {
-            cold_path();
-            integers().known(kind, integer).map(|it| it | B::OBJECT_BIT)
+    if is_as_in_c::<B>(kind) {
+        return word;
+    }
+    let predefined = PREDEFINED[kind as usize].get(word).filter(|_| !B::Abi::IS_STANDARD);
+    let is_settled = predefined.is_some() && matches!(kind, HandleKind::Datatype | HandleKind::Op);
+    if !is_settled {
+        if word.wrapping_sub(first_cast::<B>()) < casts(kind) {
+            return word | B::OBJECT_BIT;
         }
+        cold_path();
+    }
+    let known = match predefined {
+        Some(entry) => Some(entry.load(Relaxed)).filter(|&handle| handle != 0),
+        None => integers().known(kind, integer).map(|it| it | B::OBJECT_BIT),
     };
     known.unwrap_or_else(|| rarely(ask_for_handle::<B>, (kind as usize) << 32 | word))
 }
@@ -116,7 +119,10 @@ pub fn cast<B: Binding>(kind: HandleKind, handle: usize) -> Option<B::Handle> {
         _ if is_as_in_c::<B>(kind) || handle ^ B::OBJECT_BIT < casts(kind) => {
             Some((handle as i32).into())
         }
-        _ => None,
+        _ => {
+            cold_path();
+            None
+        }
     }
 }
 
