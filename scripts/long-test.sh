@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
-# All the suites that are too long for CI. Each stage that has passed is skipped the next time, until
-# the commit changes. It needs root, micromamba, 12 GB of memory and over 2 hours.
+# All the suites that are too long for CI. It goes on after a stage that fails. One that has passed is skipped the next
+# time, until the installed files change. It needs root, micromamba, 12 GB of memory and about 2 hours.
 set -euo pipefail
 # shellcheck source=scripts/common.sh
 source "$(dirname "$0")/common.sh"
@@ -8,15 +8,19 @@ cd "$root"
 
 install_anympi
 export TEST_PREFIX=$anympi
-passed=$target/long-test-$(git rev-parse --short HEAD)
+build=$(cd "$anympi" && find bin include lib -type f -print0 | sort -z | xargs -0 cat | sha256sum)
+passed=$target/long-test-${build:0:12} failed=()
 
 stage() {
-    echo "== $*"
+    echo "[$((SECONDS / 60))m] $*"
     grep -qxF "$*" "$passed" 2>/dev/null && return
-    "$@"
-    echo "$*" >>"$passed"
+    if "$@"; then echo "$*" >>"$passed"; else failed+=("$*"); fi
 }
 
+stage scripts/mpich-suite.sh
+stage scripts/mpich-suite.sh --fortran
+stage scripts/mpich-suite.sh --fortran flang:openmpi5
+stage scripts/mpich-suite.sh --only spawn/ standard:mpich5 openmpi4:mpich5
 stage env "TEST_BACKENDS=${older_backends[*]}" cargo test -p anympi-tests -- \
     translation:: behaviour:: fill_ins:: fortran::built headers:: exports:: each_launcher one_job_mixes
 stage env TEST_CYCLES=1000000 cargo test -p anympi-tests memory_stays_flat
@@ -33,7 +37,5 @@ stage env -u TEST_PREFIX scripts/test-packages.sh
 stage scripts/clusters.sh
 stage scripts/intel-fortran.sh
 stage scripts/transports.sh
-stage scripts/mpich-suite.sh --fortran
-stage scripts/mpich-suite.sh --fortran flang:openmpi5
-stage scripts/mpich-suite.sh
-stage scripts/mpich-suite.sh --only spawn/ standard:mpich5 openmpi4:mpich5
+((${#failed[@]} == 0)) || fail "these have failed:$(printf '\n    %s' "${failed[@]}")"
+echo "[$((SECONDS / 60))m] all stages have passed"

@@ -153,12 +153,14 @@ def verdict(suite: Suite, pair: str, test: Test) -> str:
     if result == TIMED_OUT != suite.result(test, name, name):
         result = suite.result(test.given_longer(), builder, name)
     entries = (line.split(maxsplit=2) for line in KNOWN_FAILURES.read_text().splitlines())
-    is_known = any(
-        fnmatch.fnmatch(test.name, entry[0]) and fnmatch.fnmatch(pair, entry[1])
-        for entry in entries
-    )
+    reasons = [
+        reason
+        for names, pairs, reason in entries
+        if fnmatch.fnmatch(test.name, names) and fnmatch.fnmatch(pair, pairs)
+    ]
+    is_known = bool(reasons)
     if result == PASSED:
-        return "UNEXPECTED pass" if is_known else result
+        return "UNEXPECTED pass" if any(not it.startswith("Varies:") for it in reasons) else result
     if builder == "flang" and not is_known:
         is_usual = suite.result(test, "standard", name) != PASSED
         return "fails with gfortran too" if is_usual else f"UNEXPECTED failure: {result}"
@@ -174,11 +176,12 @@ def verdict(suite: Suite, pair: str, test: Test) -> str:
     if TIMED_OUT in native:
         return "not tested, since it times out natively"
     may_need_handler = builder == "standard" and kind_of(result) == ABORTED and not is_known
-    if (
-        may_need_handler
-        and suite.result(replace(test, shares_handler=True), builder, name) == PASSED
-    ):
-        return "passed with MPI_COMM_WORLD's handler on MPI_COMM_SELF"
+    if may_need_handler:
+        shared = kind_of(suite.result(replace(test, shares_handler=True), builder, name))
+        if shared == PASSED:
+            return "passed with MPI_COMM_WORLD's handler on MPI_COMM_SELF"
+        if shared in native:
+            return f"{shared}, as natively"
     return "known failure" if is_known else f"UNEXPECTED failure: natively {native}, and {result}"
 
 
@@ -189,7 +192,7 @@ def main() -> int:
     parser.add_argument("--fortran", action="store_true", help="run the Fortran programs")
     parser.add_argument("--every", type=int, default=1, help="run a sample")
     parser.add_argument("--only", default="", help="a regular expression for the names to run")
-    parser.add_argument("--jobs", type=int, default=os.cpu_count(), help="runs at a time")
+    parser.add_argument("--jobs", type=int, default=4, help="runs at a time")
     parser.add_argument("pairs", nargs="*", metavar="BUILDER:BACKEND")
     options = parser.parse_args()
     suite, has_surprise = Suite(options.suite, options.prefix), False

@@ -43,7 +43,7 @@ def lines(build: Path, folder: Path) -> Iterator[str]:
 
 
 def listed(build: Path, folder: Path) -> Iterator[Test]:
-    """Each program's first run that has few enough ranks."""
+    """Each program's first run that has few enough ranks, and need not outlive one of them."""
     seen = set()
     for line in lines(build, folder):
         name, *words = line.split("#")[0].split() or [""]
@@ -53,6 +53,6 @@ def listed(build: Path, folder: Path) -> Iterator[Test]:
         if (build / folder / name).is_dir():
             seen.add(name)
             yield from listed(build, folder / name)
-        elif test.ranks <= MOST_RANKS:
+        elif test.ranks <= MOST_RANKS and "mpiexecarg=-disable-auto-cleanup" not in words:
             seen.add(name)
             yield test

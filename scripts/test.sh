@@ -46,5 +46,6 @@ mpi4py's suite, MPICH's, and aarch64."
 step scripts/instructions.sh --fortran mpich4 openmpi4
 step scripts/mpi4py.sh mpich5 openmpi4
 step scripts/mpich-suite.sh --every 13 --only '^(attr|coll|comm|datatype|group|info|pt2pt|topo)/' standard:openmpi5
+step scripts/mpich-suite.sh --only topo/distgraph1 standard:openmpi4
 [[ $HOSTTYPE != x86_64 ]] || step scripts/aarch64.sh --sample
 step echo "all tests have passed"

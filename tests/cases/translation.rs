@@ -70,14 +70,15 @@ fn the_excuses_hold_natively() {
     on_each_backend(|backend| {
         let mended = MENDED.iter().filter(|fault| fault.0.contains(&backend.name.as_str()));
         for case in excused(backend).chain(mended.map(|fault| fault.1)) {
-            // Some hang there.
-            let job = backend.launcher().within(4);
             // MVAPICH's crash comes with the next window.
             let next = case
                 .contains("speaks")
                 .then_some("window_attributes_and_assertions_are_the_callers");
-            let outcome =
-                job.arg(program(&backend.name, "suite")).arg(case).args(next).run_or_hang();
+            // Some hang there.
+            let job = || backend.launcher().within(4).arg(program(&backend.name, "suite"));
+            // After an abort, Hydra now and then loses all that the ranks have printed.
+            let mut runs = (0..3).map(|_| job().arg(case).args(next).run_or_hang());
+            let outcome = runs.find(|it| !it.output.is_empty()).expect("it prints the case's name");
             let has_failed = outcome.output.contains(case)
                 && (outcome.code != Some(0) || !outcome.output.contains("ran on"));
             assert!(has_failed, "{case} needs no excuse: {outcome}");

@@ -67,7 +67,7 @@ pub struct Channel {
 
 static WORLD: OnceLock<Arc<Channel>> = OnceLock::new();
 
-/// A rank without a front would never join the duplication, or take it for a collective of its own. So all meet
+/// A rank without a front would never join in making the hidden world. So all meet
 /// first, in messages, and whoever is kept waiting by the rank before says why.
 fn meet_all() -> Result {
     let (world, tag) = (MPI_COMM_WORLD, Tag(SURE_TAGS));
@@ -94,7 +94,9 @@ fn meet_all() -> Result {
 /// Runs at init, the only time at which all ranks are sure to take part.
 pub fn open_world() -> Result<&'static Arc<Channel>> {
     meet_all()?;
-    let channel = Channel::new(hidden::copy_of(MPI_COMM_WORLD)?)?;
+    // Open MPI 4 numbers a communicator's nonblocking collectives, and `MPI_Dist_graph_create` can hang at some
+    // numbers. A duplication would move a program that works natively onto those.
+    let channel = Channel::new(hidden::with_members_of(MPI_COMM_WORLD, Tag(SURE_TAGS - 1))?)?;
     Ok(WORLD.get_or_init(|| channel))
 }
 

@@ -24,10 +24,14 @@ fn fresh_tag() -> Tag {
     Tag(USED.fetch_add(1, Relaxed) as c_int & SURE_TAGS)
 }
 
-/// A new one with this process alone. Unlike a duplication, this is no collective of `MPI_COMM_SELF`.
+/// A new one with the same members. Unlike a duplication, this is no collective of `comm`.
+pub fn with_members_of(comm: Comm, tag: Tag) -> Result<Comm> {
+    let group = Members::local(comm)?;
+    quiet(output(|new| MPI.comm_create_group(comm, group.0, tag, new))?)
+}
+
 pub fn alone() -> Result<Comm> {
-    let group = Members::local(MPI_COMM_SELF)?;
-    quiet(output(|new| MPI.comm_create_group(MPI_COMM_SELF, group.0, fresh_tag(), new))?)
+    with_members_of(MPI_COMM_SELF, fresh_tag())
 }
 
 /// The largest of the numbers that the members give, on both sides of an intercommunicator.

@@ -156,6 +156,8 @@ pub fn note_comm(new: Comm, origin: Origin, makers: Makers) {
     // What is made while the members talk must find no earlier owner of this handle.
     forget(new);
     let must_talk = match makers {
+        // This is the hidden world itself.
+        _ if origin.comm == MPI_COMM_WORLD && channels::world().is_none() => false,
         Makers::NewMembers => origin.comm != MPI_COMM_NULL || origin.group != MPI_GROUP_NULL,
         Makers::Parent => inherited.as_ref().is_some_and(|it| it.name.len() > LONGEST_NAME),
         Makers::ParentWithoutBlocking => false,
