@@ -77,10 +77,8 @@ pub fn watch(before_opening: fn()) {
     Image::select(|image| {
         let is_programs = image.dynamic != own && !backends.contains(&image.dynamic);
         (is_programs && image.tables().imports().any(|symbol| symbol.is(b"dlopen"))).then(|| {
-            let calls =
-                image.references(&arch::ADDRESS_RELOCATIONS, |it| it.starts_with(b"dlopen\0"));
             // A library that cannot be watched is no reason to stop.
-            drop(image.rewrite(&calls, |_| Some(dlopen as *const () as usize)));
+            drop(image.redirect(c"dlopen", dlopen as *const ()));
         })
     });
 }

@@ -32,6 +32,7 @@ const MENDED: &[(&[&str], &str)] = &[
     (&["mpich4", "mpich5", "mpich5-abi", "mvapich"], "persistent_collectives_are_tested_together"),
     (&["intel"], "persistent_collectives_start_in_any_order"),
     (&["mpich4"], "intercommunicators_have_a_root_and_a_remote_group"),
+    (&["mpich4"], "a_window_starts_at_any_address"),
     (&["mpich5-abi"], "arguments_that_only_the_root_gives_may_be_garbage"),
 ];
 

@@ -1,8 +1,6 @@
 //! Holds back the backend's own exit handlers, so that it can still be ended after those of the program.
 
-use super::Image;
-use super::exposure::BACKEND;
-use crate::arch;
+use super::exposure::redirect_in_backend;
 use std::ffi::c_int;
 use std::sync::{Mutex, PoisonError};
 
@@ -17,14 +15,7 @@ extern "C" fn hold(function: unsafe extern "C" fn(usize), argument: usize) -> c_
 
 /// For those that the backend's main library registers from now on.
 pub fn hold_exit_handlers() -> std::io::Result<()> {
-    let dynamic = BACKEND.get().map(|(backend, _)| backend.dynamic());
-    Image::select(|image| (Some(image.dynamic) == dynamic).then_some(image)).iter().try_for_each(
-        |image| {
-            let calls = image
-                .references(&arch::ADDRESS_RELOCATIONS, |it| it.starts_with(b"__cxa_atexit\0"));
-            image.rewrite(&calls, |_| Some(hold as *const () as usize))
-        },
-    )
+    redirect_in_backend(c"__cxa_atexit", hold as *const ())
 }
 
 pub fn run_exit_handlers() {

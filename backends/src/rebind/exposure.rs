@@ -95,3 +95,13 @@ pub(super) fn make_backend_global() -> std::io::Result<()> {
     IS_GLOBAL.store(true, Ordering::Release);
     Ok(())
 }
+
+/// Points the calls that the backend's main library makes to `name` at `function`.
+pub(super) fn redirect_in_backend(
+    name: &std::ffi::CStr,
+    function: *const (),
+) -> std::io::Result<()> {
+    let dynamic = BACKEND.get().map(|(backend, _)| backend.dynamic());
+    let found = Image::select(|image| (Some(image.dynamic) == dynamic).then_some(image));
+    found.iter().try_for_each(|image| image.redirect(name, function))
+}

@@ -146,6 +146,13 @@ impl Image {
         self.store(&references.iter().filter_map(change).collect::<Vec<_>>())
     }
 
+    pub(crate) fn redirect(&self, name: &CStr, function: *const ()) -> std::io::Result<()> {
+        let calls = self.references(&crate::arch::ADDRESS_RELOCATIONS, |it| {
+            it.starts_with(name.to_bytes_with_nul())
+        });
+        self.rewrite(&calls, |_| Some(function.addr()))
+    }
+
     /// Replaces each word of its variables for which `change` gives another.
     pub fn replace_in_data(&self, change: impl Fn(usize) -> Option<usize>) -> std::io::Result<()> {
         // SAFETY: as in `spans`.

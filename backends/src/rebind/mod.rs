@@ -10,6 +10,7 @@ mod handle;
 mod image;
 mod isolation;
 mod plugins;
+mod windows;
 
 pub use exit_handlers::{hold_exit_handlers, run_exit_handlers};
 pub(crate) use exposure::{backends_libraries, note_as_backends};
@@ -17,3 +18,4 @@ pub use handle::{Handle, program_search_path, symbol_at};
 pub use image::{Image, page_size};
 pub use isolation::watch_loader;
 pub(crate) use isolation::{isolate, loaded, new_libraries, open};
+pub use windows::keep_window_bases;

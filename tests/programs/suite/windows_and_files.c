@@ -25,6 +25,22 @@ CASE(window_attributes_and_assertions_are_the_callers) {
     CHECK(window == MPI_WIN_NULL);
 }
 
+CASE(a_window_starts_at_any_address) {
+    _Alignas(16) int memory[8] = {0};
+    int *base, flag, own = 1 + rank;
+    MPI_Win window;
+    MPI_Win_create(memory + 3, 2 * sizeof(int), sizeof(int), MPI_INFO_NULL, WORLD, &window);
+    MPI_Win_fence(0, window);
+    MPI_Put(&own, 1, MPI_INT, peer, 0, 1, MPI_INT, window);
+    MPI_Accumulate(&own, 1, MPI_INT, rank, 1, 1, MPI_INT, MPI_SUM, window);
+    MPI_Win_fence(0, window);
+    CHECK_EQUAL(memory[3], 1 + peer);
+    CHECK_EQUAL(memory[4], own);
+    MPI_Win_get_attr(window, MPI_WIN_BASE, &base, &flag);
+    CHECK(flag && base == memory + 3);
+    MPI_Win_free(&window);
+}
+
 CASE(shared_memory_is_found_and_other_windows_may_be_asked) {
     MPI_Win window;
     MPI_Aint size;

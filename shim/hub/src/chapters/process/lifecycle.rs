@@ -38,6 +38,9 @@ fn start(front: &'static Front, begin: impl FnOnce() -> Result<c_int>) -> Result
     if has_quirk(Quirk::TakesLeaveAtExit) {
         rebind::hold_exit_handlers().unwrap_or_else(|error| stop(error));
     }
+    if has_quirk(Quirk::MovesWindows) {
+        rebind::keep_window_bases().unwrap_or_else(|error| stop(error));
+    }
     let size = begin()?;
     joining.end(library(), size as u32).unwrap_or_else(|error| stop(error));
     probe_status_layout();
