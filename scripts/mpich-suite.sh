@@ -1,8 +1,8 @@
 #!/usr/bin/env bash
 # Runs MPICH's own test suite through each front, and natively where a program fails. It takes about
-# 2 hours on 2 cores, and goes on where it was stopped, for as long as the front is the same.
+# 40 minutes on 2 cores, and goes on where it was stopped, for as long as the front is the same.
 #
-#   scripts/mpich-suite.sh [--fortran] [--every N] [--only PATTERN] [BUILDER:BACKEND...]
+#   scripts/mpich-suite.sh [--fortran] [--every N] [--only PATTERN] [--jobs N] [BUILDER:BACKEND...]
 #
 # The builder `flang` is anympi-fort with that compiler, and is judged by the same program from gfortran.
 set -euo pipefail

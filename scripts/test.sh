@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # The linters, the tests on all six core backends, the instruction budgets, and samples of the outside
-# suites. It installs what it needs, with apt and pip. That takes Debian 12, and root or sudo. Any other
+# suites. It installs what it needs, with apt, pip and micromamba. That takes Debian 12, and root or sudo. Any other
 # Linux with cargo, compilers and pip runs what PyPI's backends allow, except in CI.
 set -euo pipefail
 # shellcheck source=scripts/common.sh
@@ -30,7 +30,7 @@ $is_complete || PATH=$PATH:$outside/mpich5/bin
 step cargo fmt --all --check
 step rustfmt --check --edition 2024 examples/rsmpi/src/main.rs
 step cargo clippy --quiet --locked --workspace --all-targets -- -D warnings
-step "$tools/shellcheck" -x .ci/run scripts/*.sh scripts/wrappers/*.sh examples/*.sh
+step "$tools/shellcheck" -x .ci/run scripts/*.sh scripts/wrappers/*.sh packaging/conda/*.sh examples/*.sh
 step "$tools/ruff" check --no-cache
 step "$tools/ruff" format --check --no-cache
 step "$tools/mypy" --cache-dir "$target/mypy"

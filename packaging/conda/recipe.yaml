@@ -1,5 +1,5 @@
 context:
-  version: ${{ load_from_file("../../Cargo.toml").workspace.package.version }}
+  version: "0.2.0"
 
 package:
   name: anympi
@@ -9,7 +9,7 @@ source:
   path: ../..
 
 build:
-  script: scripts/install.sh "$PREFIX"
+  script: packaging/conda/build.sh
   dynamic_linking:
     # The libraries find each other by run paths of their own.
     binary_relocation: false
@@ -19,10 +19,12 @@ requirements:
     - ${{ compiler("c") }}
     - ${{ compiler("fortran") }}
     - ${{ stdlib("c") }}
+    - patchelf
     - rust >=1.94
 
 tests:
   - script:
+      - anympi --version | grep -Fx "anympi ${{ version }}"
       - anympi doctor --mpi mpich
     requirements:
       run:
