@@ -10,9 +10,10 @@ set -euo pipefail
 source "$(dirname "$0")/common.sh"
 
 debian_packages qemu-user g++-aarch64-linux-gnu
-anympi=$target/prefix-aarch64 work=$target/aarch64 programs=$root/tests/programs
+anympi=$target/prefix-aarch64 work=$(mktemp -d) programs=$root/tests/programs
+trap 'rm -rf "$work"' EXIT
 "$root/scripts/install.sh" --target aarch64 "$anympi"
-mkdir -p "$work" && cd "$work"
+cd "$work"
 export ANYMPI_CC=aarch64-linux-gnu-gcc ANYMPI_CXX=aarch64-linux-gnu-g++ ANYMPI_FC=aarch64-linux-gnu-gfortran
 export QEMU_LD_PREFIX=/usr/aarch64-linux-gnu
 # The emulator cannot read another process's memory, and the launcher's shared memory has another layout.

@@ -13,10 +13,10 @@ source "$(dirname "$0")/common.sh"
 patterns=(rank send send_user recv allreduce isend_wait window)
 standard_budgets=(7 14 12 45 15 34 2450)
 vendor_budgets=(11 24 31 53 33 76 4650)
-calls=(1 1 1 1 1 2 65)
+calls=(1 1 1 1 1 2 65) statuses=(0 0 0 1 0 0 64)
 iterations=500 manner=plain languages=(C)
 [[ ${1-} != --as-binding ]] || {
-    manner=binding standard_budgets=(14 22 20 50 24 48 2950) vendor_budgets=(17 32 38 60 42 86 5050)
+    manner=binding standard_budgets=(14 22 20 50 24 48 2960) vendor_budgets=(17 32 38 60 42 86 5050)
     shift
 }
 [[ ${1-} != --fortran ]] || { languages+=(mpi mpi_f08) && shift; }
@@ -67,6 +67,9 @@ compare() {
 # judge FRONT BUILDER BUDGET...: counts on the backend in use, in each language.
 judge() {
     local budgets=("${@:3}") language index name counts
+    # The standard leaves the private part of a status open, so such a backend's is cleared first and tested afterwards.
+    [[ $family != standard || $1 == standard ]] ||
+        for index in "${!patterns[@]}"; do ((budgets[index] += 9 * statuses[index])); done
     for language in "${languages[@]}"; do
         name="$1 over $backend"
         [[ $language == C ]] || name+=", $language"

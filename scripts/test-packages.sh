@@ -35,12 +35,14 @@ use_backend mpich5
 prints 5.0.2 "$mpiexec" -n 2 "${old_glibc[@]}" ./old
 
 # The other processor's, under its glibc 2.28 in the emulator.
+once "$outside/libgcc-aarch64" conda_package "$outside/libgcc-aarch64" --platform linux-aarch64 --no-deps libgcc
 mkdir foreign
 tar -C foreign -xf anympi-*-aarch64.tar.gz
 python3 -m zipfile -e anympi-*aarch64.whl foreign
 for command in foreign/{anympi,anympi-*.data/data}/bin/anympi; do
     chmod +x "$command"
-    qemu-aarch64 -L "$outside/glibc-aarch64/aarch64-conda-linux-gnu/sysroot" "$command" --version
+    qemu-aarch64 -L "$outside/glibc-aarch64/aarch64-conda-linux-gnu/sysroot" \
+        -E "LD_LIBRARY_PATH=$outside/libgcc-aarch64/lib" "$command" --version
 done
 
 # The extra's MPI is found although the environment is not active and the machine has others.
