@@ -47,5 +47,9 @@ step scripts/instructions.sh --fortran mpich4 openmpi4
 step scripts/mpi4py.sh mpich5 openmpi4
 step scripts/mpich-suite.sh --every 13 --only '^(attr|coll|comm|datatype|group|info|pt2pt|topo)/' standard:openmpi5
 step scripts/mpich-suite.sh --only topo/distgraph1 standard:openmpi4
-[[ $HOSTTYPE != x86_64 ]] || step scripts/aarch64.sh --sample
+if [[ $HOSTTYPE == x86_64 ]]; then
+    [[ -n ${CI-} ]] || command -v micromamba >/dev/null ||
+        exec echo "The tests have passed. Without micromamba, the sample for aarch64 was left out."
+    step scripts/aarch64.sh --sample
+fi
 step echo "all tests have passed"

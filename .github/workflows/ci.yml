@@ -13,6 +13,8 @@ jobs:
     steps:
       - uses: actions/checkout@v4
       - run: apt-get update && apt-get install -y python3-pip && rustup component add clippy rustfmt
+      - uses: mamba-org/setup-micromamba@v2
+        with: { init-shell: none, micromamba-binary-path: /usr/local/bin/micromamba }
       - run: .ci/run
 
   # Intel MPI, the images and the instruction budgets are for x86-64 alone.
