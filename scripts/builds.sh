@@ -49,7 +49,8 @@ quietly venv/bin/pip install --force-reinstall --only-binary mpi4py mpi4py==4.1.
 for pair in mpich:openmpi4 openmpi:mpich4; do
     use_backend "${pair#*:}"
     quietly mpiexec --mpi "$library" --abi "${pair%:*}" -n 2 venv/bin/python -c 'from mpi4py import MPI
-print(MPI.COMM_WORLD.allreduce(1), *MPI.Get_library_version().split())'
+ranks = MPI.COMM_WORLD.allreduce(1)
+if MPI.COMM_WORLD.rank == 0: print(ranks, *MPI.Get_library_version().split())'
     grep -q "^2 .*over $title $release" log || fail "the wheel printed: $(cat log)"
     echo "mpi4py's wheel for ${pair%:*} runs on $title"
 done

@@ -178,6 +178,7 @@ make_python_tools() {
 # Sets `yielding` to a library to preload where MPICH has more ranks than cores.
 build_yielding() {
     yielding=$target/yield.so
+    mkdir -p "$target"
     cc -O2 -Wall -Werror -shared -fPIC "$root/tests/programs/yield.c" -o "$yielding.$$"
     mv "$yielding.$$" "$yielding"
 }

@@ -11,9 +11,9 @@ set -euo pipefail
 source "$(dirname "$0")/common.sh"
 
 patterns=(rank send send_user recv allreduce isend_wait window)
-standard_budgets=(7 14 12 45 15 34 2450)
-vendor_budgets=(11 24 31 53 33 76 4650)
-calls=(1 1 1 1 1 2 65) statuses=(0 0 0 1 0 0 64)
+standard_budgets=(7 14 12 40 12 34 2000)
+vendor_budgets=(10 24 22 50 30 70 4200)
+calls=(1 1 1 1 1 2 65) statuses=(0 0 0 1 0 0 64) send_buffers=(0 0 0 0 1 0 0)
 iterations=500 manner=plain languages=(C)
 [[ ${1-} != --as-binding ]] || {
     manner=binding standard_budgets=(14 22 20 50 24 48 2960) vendor_budgets=(17 32 38 60 42 86 5050)
@@ -64,24 +64,33 @@ compare() {
     row "$1" "${added[@]}"
 }
 
+# hold TITLE NATIVE FRONT BUILDER LANGUAGE: counts through a front on the backend in use, against `budgets`.
+hold() {
+    local index counts
+    counts=$(count "$4" "$5" "ANYMPI_BACKEND=$library" "LD_LIBRARY_PATH=$anympi/lib/anympi/$3")
+    compare "$1" "$2" "$counts"
+    for index in "${!patterns[@]}"; do
+        ((added[index] <= budgets[index])) || over+=("${patterns[index]} ($1)")
+        [[ $5 == mpi* ]] || ((added[index] > 0)) || fail "no front was counted for $1"
+    done
+}
+
 # judge FRONT BUILDER BUDGET...: counts on the backend in use, in each language.
 judge() {
-    local budgets=("${@:3}") language index name counts
-    # The standard leaves the private part of a status open, so such a backend's is cleared first and tested afterwards.
-    [[ $family != standard || $1 == standard ]] ||
-        for index in "${!patterns[@]}"; do ((budgets[index] += 9 * statuses[index])); done
+    local budgets=("${@:3}") language index name
+    for index in "${!patterns[@]}"; do
+        # The standard leaves the private part of a status open, so such a backend's is cleared first and tested afterwards.
+        [[ $family != standard ]] || ((budgets[index] += 9 * statuses[index]))
+        # MPICH's MPI_IN_PLACE is another, which takes a test and a branch.
+        [[ $family != mpich || $1 != standard ]] || ((budgets[index] += 2 * send_buffers[index]))
+    done
     for language in "${languages[@]}"; do
         name="$1 over $backend"
         [[ $language == C ]] || name+=", $language"
         [[ -n ${natives[$language]-} ]] || natives[$language]=$(count "$backend" "$language")
-        counts=$(count "$2" "$language" "ANYMPI_BACKEND=$library" "LD_LIBRARY_PATH=$anympi/lib/anympi/$1")
-        compare "$name" "${natives[$language]}" "$counts"
-        for index in "${!patterns[@]}"; do
-            ((added[index] <= budgets[index])) || over+=("${patterns[index]} ($name)")
-            [[ $language == C ]] || continue
-            ((added[index] > 0)) || fail "no front was counted for $name"
-            budgets[index]=$((added[index] + calls[index] * 15))
-        done
+        hold "$name" "${natives[$language]}" "$1" "$2" "$language"
+        [[ $language != C ]] ||
+            for index in "${!patterns[@]}"; do budgets[index]=$((added[index] + calls[index] * 15)); done
     done
 }
 
@@ -101,22 +110,15 @@ judge_sections() {
 # Open MPI 4.1 has none of MPI 4, so these are fill-ins there.
 judge_others() {
     local patterns=(isendrecv partitioned waitany_1000 alltoallv_c group vector_type {alltoallw,translate,testall}_{6,60})
-    local -A limits=([standard]='580 1150 30000 235 57 290 690 2050 205 1000 170 450'
-        [mpich4]='800 1450 56000 280 210 520 750 2400 225 1100 230 1400')
-    local native builder budgets index
-    use_backend openmpi4
+    local native budgets
     native=$(count openmpi4 others)
     row 'over openmpi4' "${patterns[@]}"
     # shellcheck disable=SC2086
     row natively $native
-    for builder in standard mpich4; do
-        read -ra budgets <<<"${limits[$builder]}"
-        compare "added by the ${builder%4} front" "$native" \
-            "$(count "$builder" others "ANYMPI_BACKEND=$library" "LD_LIBRARY_PATH=$anympi/lib/anympi/${builder%4}")"
-        for index in "${!patterns[@]}"; do
-            ((added[index] > 0 && added[index] <= budgets[index])) || over+=("${patterns[index]} ($builder)")
-        done
-    done
+    budgets=(388 680 18000 140 60 290 690 2050 205 1000 170 450)
+    hold 'added by the standard front' "$native" standard standard others
+    budgets=(545 910 30000 180 145 440 750 2400 225 1100 205 1150)
+    hold 'added by the mpich front' "$native" mpich mpich4 others
 }
 
 row 'added instructions' "${patterns[@]}"
@@ -132,6 +134,6 @@ for backend; do
         compare "MPICH 5's own standard ABI" "${natives[C]}" "$counts"
     fi
 done
-[[ $manner == binding ]] || judge_others
+[[ $manner == binding || " $* " != *' openmpi4 '* ]] || { use_backend openmpi4 && judge_others; }
 [[ ${languages[-1]} == C ]] || { use_backend mpich4 && judge_sections; }
 ((${#over[@]} == 0)) || fail "not within the budget: ${over[*]}"

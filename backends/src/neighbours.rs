@@ -35,29 +35,30 @@ pub fn refuse_running_abis(ours: Family) -> Result<(), Error> {
     if real.is_empty() { Ok(()) } else { refuse_other_abis(ours) }
 }
 
+/// The first of the executable's own imports that is `wanted`, by its name and by whether it is weak.
+fn import_of_program(wanted: impl Fn(&str, bool) -> bool) -> Option<String> {
+    let mut found = Image::select(|image| {
+        let tables = image.file().is_empty().then(|| image.tables())?;
+        let mut imports =
+            tables.imports().filter_map(|it| Some((it.name().to_str().ok()?, it.is_weak())));
+        imports.find(|&(name, is_weak)| wanted(name, is_weak)).map(|it| it.0.into())
+    });
+    found.pop()
+}
+
 /// The loader would let a program run up to its first Fortran call, although no library has that.
 pub fn refuse_unbound_fortran() -> Result<(), Error> {
     let starts_mpi =
-        |name: &&str| ["mpi_init", "mpi_session_init"].iter().any(|it| name.starts_with(it));
-    let calls = Image::select(|image| {
-        let tables = image.file().is_empty().then(|| image.tables())?;
-        let mut names =
-            tables.imports().filter(|it| !it.is_weak()).filter_map(|it| it.name().to_str().ok());
-        names.find(starts_mpi).map(String::from)
-    });
+        |name: &str| name.starts_with("mpi_init") || name.starts_with("mpi_session_init");
     let is_unbound =
         |call: &String| Image::select(|it| it.tables().exports(call).then_some(())).is_empty();
-    calls.into_iter().find(is_unbound).map_or(Ok(()), |call| Err(Error::UnboundFortran(call)))
+    let call = import_of_program(|name, is_weak| !is_weak && starts_mpi(name));
+    call.filter(is_unbound).map_or(Ok(()), |call| Err(Error::UnboundFortran(call)))
 }
 
 /// Whether the executable itself calls a function, in C or in Fortran. Bindings import all there is.
 pub fn program_imports(lowercase: &str) -> bool {
-    let is_named =
-        |name: &std::ffi::CStr| name.to_string_lossy().to_lowercase().contains(lowercase);
-    let calls = |image: &Image| {
-        image.file().is_empty() && image.tables().imports().any(|it| is_named(it.name()))
-    };
-    !Image::select(|image| calls(&image).then_some(())).is_empty()
+    import_of_program(|name, _| name.to_lowercase().contains(lowercase)).is_some()
 }
 
 static BEFORE_OPENING: OnceLock<fn()> = OnceLock::new();

@@ -160,6 +160,19 @@ impl Function {
         is_translated && !self.is_tool() && self.params.iter().all(is_plain)
     }
 
+    /// Whether the hub's own calls can take the direct stub, which then has nothing to leave to a correction.
+    pub fn is_direct_in_hub(&self) -> bool {
+        let takes_keyval = self.params.iter().any(|it| it.is("keyval"));
+        self.is_direct() && self.traits.role == Role::Translated && !takes_keyval
+    }
+
+    /// Whether the program must have ordered the call after an init, and so after the loading of the backend.
+    pub fn follows_init(&self) -> bool {
+        self.is_direct_in_hub()
+            && self.returns_code()
+            && self.params.iter().any(|it| it.kind.is_handle())
+    }
+
     /// Whether a call can lead to an error that is returned: through a handler, a callback that sets one, or a file.
     pub fn lets_errors_return(&self) -> bool {
         let lets = |it: &Param| {
@@ -183,10 +196,16 @@ impl Function {
         self.params.iter().find(is_given).filter(|_| self.traits.role != Role::Local)
     }
 
-    /// Whether its status is that of a message or request that it completes.
-    pub fn is_completion(&self) -> bool {
+    /// The variant of the hub's `StatusOf` that says where its status comes from.
+    pub fn status_source(&self) -> &'static str {
         let has = |kind| self.params.iter().any(|param| param.is(kind));
-        has("request") || (has("buffer") && !has("file"))
+        match () {
+            _ if has("request") => "Request",
+            _ if has("file") => "Other",
+            _ if has("buffer") => "Receive",
+            _ if has("comm") => "Probe",
+            _ => "Other",
+        }
     }
 
     /// Whether a condition of another parameter looks at this one.

@@ -96,3 +96,14 @@ fn codes_are_translated_from_the_moment_that_an_error_can_return() {
         job.arg(&change).arg("initial").passes_on(backend("openmpi5"));
     }
 }
+
+#[test]
+fn a_datatype_that_the_backend_lacks_ends_the_job_with_its_name() {
+    let absent = program("standard", "absent_datatype.c");
+    for (backend, title) in [("openmpi5", "Open MPI"), ("intel", "Intel MPI")] {
+        for function in ["MPI_Send", "MPI_Isend"] {
+            let words = [&format!("{function} over {title}"), "the backend has no MPI_LOGICAL16"];
+            self::backend(backend).run("", &absent).arg(function).is_refused(&words);
+        }
+    }
+}

@@ -22,7 +22,7 @@ fn memory_stays_flat() {
 }
 
 #[test]
-fn requests_and_reduction_functions_have_no_ceiling() {
+fn requests_datatypes_and_reduction_functions_have_no_ceiling() {
     for (builder, name) in ROUTES {
         // MPICH itself has room for 2^18 requests.
         let requests = if name == "mpich4" { "250000" } else { "1000000" };

@@ -1,4 +1,4 @@
-/* scale N    N live requests, and 10,000 distinct reduction functions */
+/* scale N    N live requests, 70,000 live datatypes, and 10,000 distinct reduction functions */
 #include "check.h"
 
 #define X10(each, n) \
@@ -19,6 +19,18 @@
 X10000(DEFINE, 1)
 static MPI_User_function *const functions[] = {X10000(NAME, 1)};
 
+/* More than the MPICH front's table finds at the first look. */
+static void use_many_datatypes(void) {
+    static MPI_Datatype types[70000];
+    for (int i = 0; i < LENGTH(types); i++) MPI_Type_contiguous(2 + i % 3, MPI_CHAR, types + i), MPI_Type_commit(types + i);
+    for (int i = 0; i < LENGTH(types); i++) {
+        char in[5] = "";
+        MPI_Sendrecv("abcd", 1, types[i], 0, 0, in, 1, types[i], 0, 0, MPI_COMM_SELF, MPI_STATUS_IGNORE);
+        CHECK_EQUAL(strlen(in), 2 + i % 3);
+        MPI_Type_free(types + i);
+    }
+}
+
 int main(int argc, char **argv) {
     static MPI_Op ops[LENGTH(functions)];
     int count = atoi(argv[1]), *in = malloc(count * sizeof *in), result;
@@ -33,6 +45,7 @@ int main(int argc, char **argv) {
     for (int i = 0; i < count; i++) MPI_Send(&i, 1, MPI_INT, 0, 0, MPI_COMM_SELF);
     MPI_Waitall(count, requests, MPI_STATUSES_IGNORE);
     for (int i = 0; i < count; i++) CHECK(in[i] == i && requests[i] == MPI_REQUEST_NULL);
+    use_many_datatypes();
     report(WORLD);
     return MPI_Finalize();
 }

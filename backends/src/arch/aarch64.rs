@@ -25,18 +25,22 @@ macro_rules! jump_to {
     };
 }
 
-/// The load acquires, so that a thread sees the tables that another has filled before the slot.
 #[macro_export]
 macro_rules! jump_through {
-    ($table:path, $slot:expr) => {
+    ($table:path, $slot:expr, $acquires:literal) => {
         ::core::arch::naked_asm!(
             "hint 34",
             "adrp x16, {0} + 8 * {1}",
+            ".if {2}",
             "add x16, x16, :lo12:{0} + 8 * {1}",
             "ldar x16, [x16]",
+            ".else",
+            "ldr x16, [x16, :lo12:{0} + 8 * {1}]",
+            ".endif",
             "br x16",
             sym $table,
-            const $slot
+            const $slot,
+            const $acquires as u8
         )
     };
 }

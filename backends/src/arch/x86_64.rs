@@ -29,10 +29,11 @@ macro_rules! jump_to {
     };
 }
 
-/// The body of a naked function that jumps through one slot of a table.
+/// The body of a naked function that jumps through one slot of a table. If the load `$acquires`, a thread sees the
+/// tables that another has filled before the slot.
 #[macro_export]
 macro_rules! jump_through {
-    ($table:path, $slot:expr) => {
+    ($table:path, $slot:expr, $acquires:literal) => {
         ::core::arch::naked_asm!("jmp [rip + {} + 8 * {}]", sym $table, const $slot)
     };
 }

@@ -3,7 +3,8 @@
 
 use super::exposure::{BACKEND, redirect_in_backend};
 use std::cell::Cell;
-use std::ffi::{CStr, c_int, c_void};
+use std::ffi::{CStr, c_int};
+use std::sync::LazyLock;
 
 /// How `ucp_mem_map_params_t` and `ucp_mem_attr_t` both begin.
 #[repr(C)]
@@ -17,17 +18,19 @@ thread_local! {
     static GIVEN: Cell<usize> = const { Cell::new(0) };
 }
 
-fn real(name: &CStr) -> *mut c_void {
-    let found = BACKEND.get().and_then(|(backend, _)| backend.symbol(name));
-    found.expect("the backend imports it").as_ptr()
-}
+const NAMES: [&CStr; 2] = [c"ucp_mem_map", c"ucp_mem_query"];
+
+static REAL: LazyLock<[usize; 2]> = LazyLock::new(|| {
+    let found = |name| BACKEND.get().and_then(|(backend, _)| backend.symbol(name));
+    NAMES.map(|name| found(name).expect("the backend imports it").as_ptr().expose_provenance())
+});
 
 unsafe extern "C" fn map(context: usize, wanted: *const Region, new: usize) -> c_int {
     type Map = unsafe extern "C" fn(usize, *const Region, usize) -> c_int;
     // SAFETY: this is UCX's signature, and the backend always sets the address.
     unsafe {
         GIVEN.set((*wanted).address);
-        std::mem::transmute::<*mut c_void, Map>(real(c"ucp_mem_map"))(context, wanted, new)
+        std::mem::transmute::<usize, Map>(REAL[0])(context, wanted, new)
     }
 }
 
@@ -35,8 +38,7 @@ unsafe extern "C" fn query(memory: usize, found: *mut Region) -> c_int {
     type Query = unsafe extern "C" fn(usize, *mut Region) -> c_int;
     // SAFETY: as above. The backend asks right after it has mapped the memory.
     unsafe {
-        let status =
-            std::mem::transmute::<*mut c_void, Query>(real(c"ucp_mem_query"))(memory, found);
+        let status = std::mem::transmute::<usize, Query>(REAL[1])(memory, found);
         if let given @ 1.. = GIVEN.take() {
             (*found).address = given;
         }

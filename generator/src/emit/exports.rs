@@ -26,13 +26,11 @@ fn names_in_c(function: &Function, abi: &Abi) -> Vec<String> {
 /// `front` names an ABI of the spec.
 pub fn exports(spec: &Spec, front: &str) -> TokenStream {
     let abi = spec.abi(front).expect("the front names an ABI of the spec");
-    let in_c = spec
-        .functions
-        .iter()
-        .map(|function| (rust::snake(&function.name), names_in_c(function, abi)));
-    let slots = in_c.enumerate().map(|(slot, (first_call, names))| {
-        let (slot, names) = (Literal::usize_unsuffixed(slot), names.iter().map(|name| ident(name)));
-        quote!(#slot #first_call [#(#names)*])
+    let slots = spec.functions.iter().enumerate().map(|(slot, function)| {
+        let (slot, first_call) = (Literal::usize_unsuffixed(slot), rust::snake(&function.name));
+        let names = names_in_c(function, abi).into_iter().map(|name| ident(&name));
+        let acquires = !function.follows_init();
+        quote!(#slot #acquires #first_call [#(#names)*])
     });
     let objects = abi.objects().map(|(kind, _, symbol)| {
         let (symbol, bytes) = (ident(symbol), Literal::usize_unsuffixed(abi.object_bytes[kind]));

@@ -165,7 +165,7 @@ pub fn shortcuts(spec: &Spec) -> TokenStream {
             let general: unsafe extern "C" fn(#(#types),*) -> #returns = transmute(through_hub::<O>(#slot));
             return general(#(#names),*);
         }};
-        let raised = |step| quote!(match #step { Ok(value) => value, Err(error) => return refuse::<O>(error, #slot, 0) });
+        let raised = |step| quote!(match #step { Ok(value) => value, Err(error) => return refuse::<O>(error, #slot, ()) });
         let (mut steps, mut lengths) = (TokenStream::new(), super::stubs::Lengths::default());
         let arguments = Vec::from_iter(function.params.iter().map(|param| {
             let (name, own) = (ident(&param.name), format_ident!("narrow_{}", param.name));

@@ -24,14 +24,15 @@ pub fn functions(spec: &Spec) -> TokenStream {
 
 pub fn entries(spec: &Spec) -> TokenStream {
     let list = |path| rust::entries(spec, path);
-    let to_backend = list(|f| (f.traits.role != Role::Local).then(|| stub(f)));
-    let every = list(|function| Some(stub(function)));
+    let to_backend = list(|function| {
+        let inner =
+            if function.is_direct_in_hub() { quote!(Direct<A, true>) } else { quote!(Backend<A>) };
+        (function.traits.role != Role::Local).then(|| stub(function, inner))
+    });
+    let every = list(|function| Some(stub(function, quote!(I))));
     let direct = list(|function| {
-        let (name, inner) = (
-            rust::snake(&function.name),
-            if function.traits.unhandled { quote!(Failing) } else { quote!(I) },
-        );
-        function.is_direct().then(|| quote!(stubs::#name::<O, #inner>))
+        let inner = if function.traits.unhandled { quote!(Failing) } else { quote!(I) };
+        function.is_direct().then(|| stub(function, inner))
     });
     let demands = spec.functions.iter().filter_map(|function| {
         let (slot, demand) =
@@ -45,16 +46,13 @@ pub fn entries(spec: &Spec) -> TokenStream {
     let corrections =
         list(|it| (it.traits.role != Role::Translated).then(|| with_front(it, "corrections")));
     let tracers = list(|function| Some(with_front(function, "tracers")));
-    let emulated =
-        list(|function| function.given_requests().map(|_| adapter(function, "emulated")));
     let fallbacks =
         list(|function| function.has_fallback().then(|| adapter(function, "fallbacks")));
     quote! {
         pub const fn tracers<F: FrontCodec>() -> [Entry; COUNT] { #tracers }
-        pub static FOR_EMULATED: [Entry; COUNT] = #emulated;
         pub static FALLBACKS: [Entry; COUNT] = #fallbacks;
         pub const fn corrections<F: FrontCodec>() -> [Entry; COUNT] { #corrections }
-        pub const fn backend_stubs<O: Codec, I: Codec>() -> [Entry; COUNT] { #to_backend }
+        pub const fn backend_stubs<O: Codec, A: Abi>() -> [Entry; COUNT] { #to_backend }
         pub const fn all_stubs<O: Codec, I: Codec>() -> [Entry; COUNT] { #every }
         pub const fn direct_stubs<O: Codec, I: Codec, Failing: Codec>() -> [Entry; COUNT] { #direct }
         /// What ends the time in which a function's correction may be passed by.
@@ -63,9 +61,9 @@ pub fn entries(spec: &Spec) -> TokenStream {
     }
 }
 
-fn stub(function: &Function) -> TokenStream {
+fn stub(function: &Function, inner: TokenStream) -> TokenStream {
     let name = rust::snake(&function.name);
-    quote!(stubs::#name::<O, I>)
+    quote!(stubs::#name::<O, #inner>)
 }
 
 fn adapter(function: &Function, module: &str) -> TokenStream {

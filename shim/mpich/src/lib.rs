@@ -7,35 +7,23 @@
 mod table;
 
 use anympi_hub::abi::{
-    Abi, HandleKind, MPI_COMM_SELF, MPI_COMM_WORLD, MPICH, Mpich, PREDEFINED_LIMIT, Source,
+    Abi, HandleKind, MPI_COMM_SELF, MPI_COMM_WORLD, MPICH, Mpich, PREDEFINED_LIMIT,
 };
+use anympi_hub::aliases;
 use anympi_hub::backends::{Family, Library};
 use anympi_hub::dispatch::predefined::{OF_BACKEND, Predefined};
 use anympi_hub::dispatch::{Codec, ExtentRule, Front, FrontCodec, PredefinedIntegers};
 use anympi_hub::front::{Exported, TITLE, duplicate_attribute};
-use anympi_hub::{aliases, vendor_methods};
 use std::ffi::CStr;
-use table::Key;
+use table::{null, objects, requests};
 
 struct ThisFront;
 
 static PREDEFINED: Predefined = Predefined::empty();
 
-/// The null handle of each kind, which is also the kind's bits.
-const NULLS: [usize; HandleKind::ALL.len()] = {
-    let (mut nulls, mut index) = ([0; HandleKind::ALL.len()], 0);
-    while index < nulls.len() {
-        if let Source::Number(null) = MPICH.handle(HandleKind::ALL[index].null()).unwrap().source {
-            nulls[index] = null;
-        }
-        index += 1;
-    }
-    nulls
-};
-
 #[inline(always)]
-fn first_in_table(kind: HandleKind) -> usize {
-    NULLS[kind as usize] + 1
+fn is_request(kind: HandleKind) -> bool {
+    matches!(kind, HandleKind::Request | HandleKind::Message)
 }
 
 /// Whether MPICH could have made this handle for an object of the program's. A file is a pointer.
@@ -43,19 +31,25 @@ fn first_in_table(kind: HandleKind) -> usize {
 fn passes_as_it_is(kind: HandleKind, bits: usize) -> bool {
     // MPICH has built-in requests for what is complete at once.
     let is_built_in =
-        kind == HandleKind::Request && OF_BACKEND.word(kind.null()) == NULLS[kind as usize];
-    let is_made = bits & !0xc3ff_ffff == NULLS[kind as usize]
-        && (bits >> 31 != 0 || is_built_in && bits >> 30 != 0);
+        || kind == HandleKind::Request && OF_BACKEND.word(kind.null()) == null(kind) as usize;
+    let is_made = bits & !0xc3ff_ffff == null(kind) as usize
+        && (bits >> 31 != 0 || is_built_in() && bits >> 30 != 0);
     kind == HandleKind::File || (is_made && PREDEFINED.find(kind, bits).is_none())
 }
 
-/// `index` gives the place in the table, for a handle that needs one.
+/// `enter` gives the handle of an object that needs the table.
 #[inline(always)]
-fn encode(kind: HandleKind, canonical: usize, index: impl FnOnce(Key) -> usize) -> usize {
+fn encode(
+    kind: HandleKind,
+    canonical: usize,
+    enter: impl FnOnce(HandleKind, usize) -> u32,
+) -> usize {
     match canonical {
+        ..PREDEFINED_LIMIT if kind == HandleKind::Request => null(kind) as usize,
         ..PREDEFINED_LIMIT => PREDEFINED.word(canonical),
         _ if passes_as_it_is(kind, canonical) => canonical,
-        _ => first_in_table(kind) + index(Key::new(kind, canonical)),
+        _ if is_request(kind) => requests::intern(canonical) as usize,
+        _ => enter(kind, canonical) as usize,
     }
 }
 
@@ -76,107 +70,86 @@ const fn is_alike<A: Abi>() -> bool {
     A::DESCRIPTION.handle_bytes == MPICH.handle_bytes
 }
 
-#[inline(always)]
-fn in_table(kind: HandleKind, word: usize) -> Option<usize> {
-    table::get((word as u32).wrapping_sub(first_in_table(kind) as u32))
-}
-
-#[cold]
-#[inline(never)]
-fn adopt_slowly(request: usize) -> usize {
-    ThisFront::adopt_handle(HandleKind::Request, request)
-}
-
 impl Codec for ThisFront {
     type Abi = Mpich;
 
     #[inline(always)]
     fn encode_handle(kind: HandleKind, canonical: usize) -> usize {
-        encode(kind, canonical, table::intern)
+        encode(kind, canonical, objects::intern)
     }
 
     #[inline(always)]
     fn decode_handle(kind: HandleKind, word: usize) -> usize {
-        if kind != HandleKind::File
-            && let Some(canonical) = in_table(kind, word)
-        {
-            return if canonical == 0 { invalid(kind) } else { canonical };
-        }
-        PREDEFINED
-            .find(kind, word)
+        let in_table = match kind {
+            HandleKind::File => None,
+            _ if is_request(kind) => requests::get(word as u32),
+            _ => objects::get(kind, word as u32),
+        };
+        (in_table.or_else(|| PREDEFINED.find(kind, word)))
             .unwrap_or_else(|| if passes_as_it_is(kind, word) { word } else { invalid(kind) })
     }
 
     #[inline(always)]
     fn on_backend<A: Abi>(kind: HandleKind, word: usize) -> Option<usize> {
-        let is_mostly_predefined = matches!(kind, HandleKind::Datatype | HandleKind::Op);
-        if is_mostly_predefined && let Some(backends) = PREDEFINED.on_backend(kind, word) {
-            return Some(backends);
-        }
-        if is_alike::<A>() {
-            // The top two bits are 0 only in a null handle and in one from the table.
-            if word >> (if kind == HandleKind::Request { 30 } else { 31 }) != 0 {
-                return Some(word);
+        let as_it_is = (is_alike::<A>() && word >> 31 != 0).then_some(word);
+        match kind {
+            HandleKind::Request if is_alike::<A>() => (word >> 30 != 0).then_some(word),
+            HandleKind::Request => requests::on_backend(word as u32),
+            // Some predefined datatypes have the top bit too.
+            HandleKind::Datatype | HandleKind::Op => {
+                objects::on_backend(kind, word as u32).or(as_it_is)
             }
-        } else if let Some(canonical) = in_table(kind, word) {
-            // An emulated request is negative, and a freed handle 0. Open MPI looks into some before it checks.
-            let is_checked = matches!(kind, HandleKind::Comm | HandleKind::Win);
-            return if is_checked || canonical as isize > 0 { Some(canonical) } else { None };
+            _ => as_it_is.or_else(|| objects::on_backend(kind, word as u32)),
         }
-        if is_mostly_predefined { None } else { PREDEFINED.on_backend(kind, word) }
+    }
+
+    unsafe fn note_backends_handles() {
+        for (kind, ours, backends) in PREDEFINED.beside_backends() {
+            match kind {
+                HandleKind::Request => requests::link_null(backends),
+                HandleKind::Comm
+                | HandleKind::Datatype
+                | HandleKind::Group
+                | HandleKind::Op
+                | HandleKind::Win => objects::link_predefined(kind, ours as u32, backends),
+                _ => {}
+            }
+        }
     }
 
     #[inline(always)]
-    fn request_guesser<A: Abi>() -> impl Fn(usize) -> (usize, isize) {
-        let get = table::snapshot();
-        move |word| match get((word as u32).wrapping_sub(first_in_table(HandleKind::Request) as u32))
-        {
-            _ if is_alike::<A>() => (word, (word >> 30) as isize - 1),
-            Some(canonical) => (canonical, canonical as isize),
-            None => {
-                anympi_hub::abi::cold_path();
-                (0, -1)
-            }
+    fn guess_request<A: Abi>(word: usize) -> (usize, isize) {
+        if is_alike::<A>() {
+            return (word, (word >> 30) as isize - 1);
         }
+        let backends = requests::guess(word as u32);
+        (backends as usize, backends)
     }
 
     #[inline(always)]
     fn adopt_request<A: Abi>(canonical: usize) -> usize {
-        if is_alike::<A>() {
-            return canonical;
-        }
-        match table::recent(Key::new(HandleKind::Request, canonical)) {
-            Some(index) => first_in_table(HandleKind::Request) + index,
-            None => adopt_slowly(canonical),
-        }
+        if is_alike::<A>() { canonical } else { requests::intern(canonical) as usize }
     }
 
-    /// Requests and messages are not counted, so that making and completing one writes nothing that threads share.
-    /// Their entries follow the backend's own pools, whose addresses come round again.
     #[inline(always)]
     fn adopt_handle(kind: HandleKind, canonical: usize) -> usize {
-        match kind {
-            HandleKind::Request | HandleKind::Message => Self::encode_handle(kind, canonical),
-            _ => encode(kind, canonical, table::acquire),
-        }
+        encode(kind, canonical, objects::acquire)
     }
 
     #[inline(always)]
     fn release_handle(kind: HandleKind, word: usize) {
-        if !matches!(kind, HandleKind::Request | HandleKind::Message | HandleKind::File)
-            && word >> 30 == 0
-        {
-            table::release(word.wrapping_sub(first_in_table(kind)));
+        if !is_request(kind) && kind != HandleKind::File {
+            objects::release(kind, word as u32);
         }
     }
 
     #[inline]
     fn lend_handle(kind: HandleKind, canonical: usize) -> (usize, bool) {
         let mut is_acquired = false;
-        let word = encode(kind, canonical, |key| {
-            table::recent(key).unwrap_or_else(|| {
+        let word = encode(kind, canonical, |kind, canonical| {
+            objects::recent(kind, canonical).unwrap_or_else(|| {
                 is_acquired = true;
-                table::acquire(key)
+                objects::acquire(kind, canonical)
             })
         });
         (word, is_acquired)
@@ -185,8 +158,6 @@ impl Codec for ThisFront {
     fn stored_sentinel(index: usize) -> usize {
         PREDEFINED.sentinel(index)
     }
-
-    vendor_methods!(PREDEFINED);
 }
 
 impl FrontCodec for ThisFront {

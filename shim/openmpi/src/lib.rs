@@ -5,16 +5,17 @@
 
 #[macro_use]
 mod objects;
+mod shortcuts;
 
 use anympi_hub::abi::{
     Abi, HandleKind, MPI_COMM_SELF, MPI_COMM_WORLD, OPENMPI, OpenMpi, PREDEFINED_LIMIT,
 };
+use anympi_hub::aliases;
 use anympi_hub::backends::{Family, Library};
 use anympi_hub::bridge::OPEN_MPI_OBJECT_BIT as TOP_BIT;
 use anympi_hub::dispatch::predefined::Predefined;
 use anympi_hub::dispatch::{Codec, ExtentRule, Front, FrontCodec, PredefinedIntegers};
 use anympi_hub::front::{Exported, TITLE, duplicate_attribute};
-use anympi_hub::{aliases, vendor_methods};
 
 struct ThisFront;
 
@@ -49,13 +50,13 @@ impl Codec for ThisFront {
             // The bit is cut off together with the high half.
             _ if word & TOP_BIT != 0 && A::DESCRIPTION.bytes_of(kind) == 4 => Some(word),
             _ if word & TOP_BIT != 0 && kind != HandleKind::Info => Some(word ^ TOP_BIT),
-            _ => PREDEFINED.on_backend(kind, word),
+            _ => shortcuts::on_backend(&PREDEFINED, kind, word),
         }
     }
 
     #[inline(always)]
-    fn request_guesser<A: Abi>() -> impl Fn(usize) -> (usize, isize) {
-        |word| (word ^ TOP_BIT, ((word ^ TOP_BIT) | word << 1) as isize)
+    fn guess_request<A: Abi>(word: usize) -> (usize, isize) {
+        (word ^ TOP_BIT, ((word ^ TOP_BIT) | word << 1) as isize)
     }
 
     #[inline(always)]
@@ -63,7 +64,10 @@ impl Codec for ThisFront {
         canonical | TOP_BIT
     }
 
-    vendor_methods!(PREDEFINED);
+    unsafe fn note_backends_handles() {
+        // SAFETY: other threads may not use MPI's objects before init returns.
+        unsafe { shortcuts::link(&PREDEFINED) };
+    }
 }
 
 impl FrontCodec for ThisFront {

@@ -128,3 +128,16 @@ CASE(neighbour_arrays_are_as_long_as_the_degrees) {
     CHECK_EQUAL(in, peer);
     MPI_Comm_free(&graph);
 }
+
+/* A backend gives the handle of a freed communicator to the next one. */
+CASE(array_lengths_follow_a_handle_to_a_new_communicator) {
+    for (int round = 0; round < 6; round++) {
+        int size = 1 + round % 2, out[2] = {rank, rank}, in[2] = {-1, -1}, counts[2] = {1, 1}, places[2] = {0, sizeof(int)};
+        MPI_Datatype both[2] = {MPI_INT, MPI_INT}, *types = size == 1 ? at_end_of_memory(MPI_INT) : both;
+        MPI_Comm comm;
+        MPI_Comm_split(WORLD, size == 1 ? rank : 0, 0, &comm);
+        MPI_Alltoallw(out, counts, places, types, in, counts, places, types, comm);
+        CHECK(size == 1 ? in[0] == rank && in[1] == -1 : in[0] == 0 && in[1] == 1);
+        MPI_Comm_free(&comm);
+    }
+}

@@ -7,6 +7,8 @@ use crate::kind::Class;
 use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote};
 
+pub const ARGUMENT_REGISTERS: usize = 6;
+
 /// The statements of one stub, by where they stand.
 pub struct Body<'a> {
     pub function: &'a Function,
@@ -20,7 +22,7 @@ pub struct Body<'a> {
 fn attempt(step: TokenStream) -> TokenStream {
     quote!(match #step {
         Ok(value) => value,
-        Err(error) => return refuse::<O>(error, FUNCTION, object.bits()),
+        Err(error) => return refuse::<O>(error, FUNCTION, object.get()),
     })
 }
 
@@ -42,28 +44,40 @@ fn is_destination(function: &Function, param: &Param) -> bool {
     param.is("rank") && (param.name == "dest" || function.params.iter().any(|it| it.is("win")))
 }
 
+/// Whether the stub can end in a jump although its last argument, a new request, is on the stack.
+pub fn is_only_a_jump(function: &Function) -> bool {
+    let is_on_stack = function.params.len() == ARGUMENT_REGISTERS + 1;
+    function.new_request().is_some() && is_on_stack && function.is_direct_in_hub()
+}
+
 impl Body<'_> {
     /// Leaves the stub for a parameter that cannot cross: to the hub, to the code for emulated requests, or with an error.
     fn leave(&self, param: &Param, absent: TokenStream) -> TokenStream {
-        let (name, names) = (rust::snake(&self.function.name), rust::names(self.function));
-        let (types, returns) = signature(self.function, quote!(O));
-        let through_hub = self.function.is_direct().then(|| quote!(if I::IS_DIRECT {
-            let general: unsafe extern "C" fn(#(#types),*) -> #returns =
-                transmute(if O::Abi::IS_STANDARD { HUB.entry(FUNCTION) } else { Entry(self::#name::<O, Canonical> as _) });
-            return general(#(#names),*);
+        let function = self.function;
+        let (name, names) = (rust::snake(&function.name), rust::names(function));
+        let (types, returns) = signature(function, quote!(O));
+        let hand_to = |codec: TokenStream| quote!(return self::#name::<O, #codec>(#(#names),*));
+        let (to_hub, to_emulated) = (hand_to(quote!(Canonical)), hand_to(quote!(Emulated)));
+        let to_correction = (function.is_direct() && !function.is_direct_in_hub()).then(|| quote!(if I::IS_DIRECT {
+            let correction: unsafe extern "C" fn(#(#types),*) -> #returns = transmute(HUB.entry(FUNCTION));
+            return correction(#(#names),*);
         }));
+        let through_hub = quote!(if !O::Abi::IS_STANDARD { #to_hub } #to_correction);
         let given = ident(&param.name);
-        let to_emulated = quote!(return self::#name::<O, Emulated>(#(#names),*));
         let steps = match param.kind.name.as_str() {
             "request" if param.is_array() => to_emulated,
             "request" => {
                 let given = if param.is_by_value() { quote!(#given) } else { quote!((*#given)) };
-                // On a vendor's front, a second decoding here would cost the usual way an instruction.
-                let is_ours = quote!(O::Abi::IS_STANDARD && #given.decode().is_emulated());
-                quote!(if !(#is_ours) { #through_hub } #to_emulated)
+                // On a vendor's front, a decoding here would cost the usual way an instruction. So the stub for emulated
+                // requests does that, and hands the others on.
+                let may_be_ours = quote!(!O::Abi::IS_STANDARD || #given.decode().is_emulated());
+                let to_backend = hand_to(quote!(Backend<I::Abi>));
+                quote!(if I::IS_BACKEND && (#may_be_ours) { #to_emulated } #through_hub #to_backend)
             }
-            "datatype" => quote!(#through_hub return refuse::<O>(#absent, FUNCTION, object.bits())),
-            _ => quote!(#through_hub unreachable!("only a direct stub leaves for this")),
+            "datatype" => {
+                quote!(#through_hub return refuse_absent::<O>(#absent, FUNCTION, object.get()))
+            }
+            _ => quote!(#through_hub unreachable!("the standard ABI's handles always cross")),
         };
         quote!({ cold_path(); #steps })
     }
@@ -94,8 +108,16 @@ impl Body<'_> {
             return quote!(Encoded::encode(#own.handle()));
         }
         if self.may_leave(param) {
-            let leave = self.leave(param, quote!(absence(#name.decode())));
-            self.guards.extend(quote!(let Some(#own) = #name.cross::<I>() else #leave;));
+            let leave = self.leave(param, quote!(#name));
+            let refused = (param.is("datatype") && is_only_a_jump(function)).then(|| {
+                quote! {
+                    None if only_jumps::<O, I>() => {
+                        jump = refusal(#name.decode(), FUNCTION);
+                        Encoded::UNWRITTEN
+                    }
+                }
+            });
+            self.guards.extend(quote!(let #own = match #name.cross::<I>() { Some(it) => it, #refused None => #leave };));
             let is_its_count =
                 |it: &&Param| it.of.as_ref() == Some(&param.name) && it.when.is_some();
             if let Some(significant) =
@@ -127,16 +149,20 @@ impl Body<'_> {
 
     pub fn output(&mut self, param: &Param) -> TokenStream {
         let (name, own, function) = (ident(&param.name), own(param), self.function);
-        if !param.optional {
-            let label = &param.name;
-            let refusal = quote!(refuse_null::<O>(#label, FUNCTION, object.bits()));
-            self.guards.extend(quote!(if I::CAN_FAIL && #name.is_null() { return #refusal; }));
-        }
+        let (label, optional) = (&param.name, param.optional);
+        let refusal = quote!(refuse_null::<O>(#label, FUNCTION, object.get()));
+        let check = quote!(if I::CAN_FAIL && !#optional && #name.is_null() { return #refusal; });
+        // Before all else, this leaves one more register for the rest.
+        let clear = (param.is("request") && param.direction == Direction::Out)
+            .then(|| quote!(clear_high_half::<O, I>(#name);));
+        let rest = &self.guards;
+        self.guards =
+            if clear.is_some() { quote!(#check #clear #rest) } else { quote!(#rest #check) };
         if param.direction == Direction::InOut {
             let given = format_ident!("given_{name}");
             self.guards.extend(match self.may_leave(param) {
                 true => {
-                    let leave = self.leave(param, quote!(absence((*#name).decode())));
+                    let leave = self.leave(param, quote!(*#name));
                     quote!(let Some(#given) = (*#name).cross::<I>() else #leave;)
                 }
                 false => quote!(let #given = (*#name).convert::<I>();),
@@ -172,7 +198,6 @@ impl Body<'_> {
         } else {
             quote!(identity)
         };
-        let optional = param.optional;
         self.prepare.extend(quote!(let mut #own = Output::<I, _>::new();));
         self.finish.extend(quote!(#own.finish::<O>(#name, code.is_success(), #adjust);));
         quote!(#own.inner::<O>(#name, #optional))
@@ -188,7 +213,7 @@ impl Body<'_> {
 
         if param.direction != Direction::Out && (param.is("request") || param.is("datatype")) {
             let length = self.lengths.once(function, length, attempt, &mut self.guards);
-            let leave = self.leave(param, quote!(absence_among::<O>(#name, #length)));
+            let leave = self.leave(param, quote!(absent_among::<O>(#name, #length)));
             let crossed = match param.is("request") {
                 true => quote!(Requests::<O, I>::new(#name, #length, &mut #storage)),
                 false => quote!(datatypes::<O, I>(#name, #length, #significant, &mut #storage)),
@@ -197,11 +222,10 @@ impl Body<'_> {
                 quote!(let mut #storage = #scratch; let Some(#own) = #crossed else #leave;),
             );
             if param.direction == Direction::InOut {
-                // A call that gives one index has changed no other request.
-                let index =
-                    function.params.iter().find(|other| other.is("index") && !other.is_array());
-                self.finish.extend(match index.map(|index| ident(&index.name)) {
-                    Some(index) => quote!(#own.finish_one(code.is_success().then(|| *#index));),
+                self.finish.extend(match changed_requests(function) {
+                    Some((is_known, indices, count)) => quote! {
+                        if code.is_success() && #is_known { #own.finish_listed(#indices, #count) } else { #own.finish() }
+                    },
                     None => quote!(#own.finish();),
                 });
             }
@@ -247,16 +271,16 @@ impl Body<'_> {
             _ => quote!(true),
         };
         let Some(length) = param.length() else {
+            let source = ident(self.function.status_source());
             self.prepare.extend(quote!(let mut #storage = MaybeUninit::uninit();));
             self.finish.extend(quote! {
                 match code.is_success() {
-                    true if #is_filled => take_status::<O, I>(&mut #storage, #name),
+                    true if #is_filled => take_status::<O, I>(&mut #storage, #name, StatusOf::#source),
                     true => {}
                     false => salvage_status::<O, I>(&mut #storage, #name),
                 }
             });
-            let is_completion = self.function.is_completion();
-            return quote!(new_status::<O, I>(&mut #storage, #name, #is_completion));
+            return quote!(new_status::<O, I>(&mut #storage, #name, StatusOf::#source));
         };
         let length = evaluate(self.function, length, attempt);
         let filled = param
@@ -284,6 +308,22 @@ impl Body<'_> {
         });
         self.finish.extend(quote!(#own.finish(code.is_success(), #length);));
         quote!(#own.inner())
+    }
+}
+
+/// Whether a call says which of its requests it has changed, their indices, and how many those are.
+fn changed_requests(function: &Function) -> Option<(TokenStream, TokenStream, TokenStream)> {
+    let named = |kind| function.params.iter().find(|it| it.is(kind));
+    let filled = named("status").and_then(|it| it.filled.as_deref()).map(ident);
+    match named("index").map(unchanged) {
+        Some(indices) => Some((
+            quote!(true),
+            indices,
+            filled.map_or(quote!(1), |it| quote!(lengths::length(*#it))),
+        )),
+        None => named("logical")
+            .map(unchanged)
+            .map(|flag| (quote!(*#flag == 0), quote!(null()), quote!(0))),
     }
 }
 

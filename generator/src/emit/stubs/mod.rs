@@ -13,11 +13,9 @@ use super::rust::{self, ident};
 use crate::Spec;
 use crate::function::{Direction, Function, Param};
 use crate::kind::Class;
-use arguments::{Body, unchanged};
+use arguments::{ARGUMENT_REGISTERS, Body, is_only_a_jump, unchanged};
 use proc_macro2::{Ident, TokenStream};
 use quote::quote;
-
-const ARGUMENT_REGISTERS: usize = 6;
 
 pub fn stubs(spec: &Spec) -> TokenStream {
     spec.functions.iter().map(stub).collect()
@@ -45,11 +43,9 @@ fn stub(function: &Function) -> TokenStream {
         _ => body.output(param),
     }));
     let object = match function.error_object().map(|param| (param, ident(&param.name))) {
-        Some((param, name)) if param.is_by_value() => {
-            quote!(let mut object = Object::new(); object.park::<I>(#name);)
-        }
-        Some((_, name)) => quote!(let mut object = Object::new(); object.park::<I>(peek(#name));),
-        None => quote!(let object = NoObject;),
+        Some((param, name)) if param.is_by_value() => quote!(#name),
+        Some((_, name)) => quote!(peek(#name)),
+        None => quote!(()),
     };
     let Body { guards, prepare, finish, .. } = body;
     let conclusion = match &function.returns {
@@ -59,7 +55,7 @@ fn stub(function: &Function) -> TokenStream {
                 cold_path();
                 let code = recovered::<I>(code);
                 #finish
-                return object.conclude::<O, I>(code, FUNCTION);
+                return object.conclude::<O>(code, FUNCTION);
             }
             let (returned, code) = (Encoded::new(code.0), Encoded::<I, Code>::new(0));
             #finish
@@ -68,17 +64,36 @@ fn stub(function: &Function) -> TokenStream {
         _ if function.returns_code() => quote! {
             let code = recovered::<I>(code);
             #finish
-            object.conclude::<O, I>(code, FUNCTION)
+            object.conclude::<O>(code, FUNCTION)
         },
         Some(kind) if kind.is_translated() => quote!(#finish code.convert()),
         _ => quote!(#finish code),
     };
     let positions = (0..arguments.len()).map(proc_macro2::Literal::usize_unsuffixed);
+    let entry = match function.given_requests() {
+        Some(_) => {
+            quote!(if I::IS_EMULATED { Entry(adapters::emulated::#name as _) } else { I::entry(FUNCTION) })
+        }
+        None if is_only_a_jump(function) => {
+            quote!(if only_jumps::<O, I>() { jump } else { I::entry(FUNCTION) })
+        }
+        None => quote!(I::entry(FUNCTION)),
+    };
+    let has = |kind| function.params.iter().any(|it| it.is(kind) && !it.is_array());
+    // Where a call is more than a jump, one more instruction for the program's own handles hardly counts.
+    let has_several =
+        has("datatype") && (has("op") || has("comm") && (has("status") || names.len() > 7));
+    let table = has_several.then(|| {
+        quote!(if O::Abi::IS_STANDARD && I::IS_BACKEND {
+            expect_several();
+        })
+    });
+    let jump = is_only_a_jump(function).then(|| quote!(let mut jump = I::entry(FUNCTION);));
     let mut call = quote! {
         #prepare
         assert_unlocked();
         let arguments: (#(#inner,)*) = (#(#arguments,)*);
-        let callee: unsafe extern "C" fn(#(#inner),*) -> #inner_return = transmute(I::entry(FUNCTION));
+        let callee: unsafe extern "C" fn(#(#inner),*) -> #inner_return = transmute(#entry);
         let code = callee(#(arguments.#positions),*);
         #conclusion
     };
@@ -99,7 +114,10 @@ fn stub(function: &Function) -> TokenStream {
             pub unsafe extern "C" fn #name<O: Codec, I: Codec>(#(#names: #outer),*) -> #outer_return {
                 const FUNCTION: Function = #slot;
                 #start
-                #object
+                #jump
+                let mut object = Object::<I, _>::new();
+                object.park(#object);
+                #table
                 #guards
                 #call
             }

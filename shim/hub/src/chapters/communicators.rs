@@ -6,7 +6,7 @@ use crate::errors::handlers::{self, for_backend};
 use crate::objects::channels::{self, Channel};
 use crate::objects::groups::{Members, is_rank, require_member, translate};
 use crate::objects::infos::{self, Entries};
-use crate::objects::operations::{Until, with_outcome};
+use crate::objects::operations::{Until, end_with};
 use crate::objects::{lineage, references, requests, sessions};
 use crate::prelude::*;
 
@@ -139,10 +139,10 @@ pub fn comm_idup_with_info(comm: Comm, hints: Info, copy: &mut Comm, new: &mut R
     let hints = (hints != MPI_INFO_NULL).then(|| infos::read(hints, Entries::clone)).transpose()?;
     let duplication = output(|request| MPI.comm_idup(comm, copy, request))?;
     let copy = *copy;
-    let set_hints = move |status: Status| {
+    let set_hints = move |status: &mut Status| {
         let hints = hints.clone().filter(|_| status.error == MPI_SUCCESS).map(infos::create);
         let set = hints.map_or(Ok(()), |it| MPI.comm_set_info(copy, it).and(infos::free(it)));
-        Some(with_outcome(status, set, Function::CommIdupWithInfo, comm))
+        end_with(status, set, Function::CommIdupWithInfo, comm)
     };
     *new = requests::create(&[duplication], Until(set_hints), false);
     Ok(())

@@ -10,7 +10,7 @@ use crate::objects::channels::{Channel, Promise};
 use crate::objects::copies::Packed;
 use crate::objects::groups::{Members, translate};
 use crate::objects::hidden::Data;
-use crate::objects::operations::with_outcome;
+use crate::objects::operations::end_with;
 use crate::objects::references::Held;
 use crate::objects::requests::{self, Operation, Parts};
 use crate::objects::{lineage, outbox};
@@ -87,17 +87,21 @@ impl Transfer {
         Request(self.request.load(Relaxed))
     }
 
-    /// Only one thread does this in a round.
-    unsafe fn post(&self, is_send: bool, tag: Tag) -> Result {
+    #[cold]
+    unsafe fn make_request(&self, is_send: bool, tag: Tag) -> Result<Request> {
         let (Data { start, count, datatype }, comm) = (self.data, self.channel.comm);
+        output(|new| match is_send {
+            true => MPI.send_init_c(start, count, datatype, self.peer, tag, comm, new),
+            false => MPI.recv_init_c(start, count, datatype, self.peer, tag, comm, new),
+        })
+    }
+
+    /// Only one thread does this in a round.
+    #[inline(always)]
+    unsafe fn post(&self, is_send: bool, tag: Tag) -> Result {
         let mut request = self.request();
         let made = match request {
-            MPI_REQUEST_NULL if is_send => {
-                MPI.send_init_c(start, count, datatype, self.peer, tag, comm, &mut request)
-            }
-            MPI_REQUEST_NULL => {
-                MPI.recv_init_c(start, count, datatype, self.peer, tag, comm, &mut request)
-            }
+            MPI_REQUEST_NULL => self.make_request(is_send, tag).map(|new| request = new),
             _ => Ok(()),
         };
         let started = made.and_then(|()| MPI.start(&mut request));
@@ -106,19 +110,25 @@ impl Transfer {
         started.map_err(Error::unseen)
     }
 
-    fn finish(&self, function: Function) -> Option<Status> {
-        let (mut request, mut status) = (self.request(), Status::EMPTY);
-        // SAFETY: the status is a real one.
-        let ended = unsafe { requests::complete(&mut request, &mut status, false) };
+    #[inline(always)]
+    fn finish(&self, status: &mut Status, blocks: bool, function: Function) -> bool {
+        let mut request = self.request();
+        // Another thread may be asking the backend about a receive, which it cannot do during a wait.
+        let (wanted, blocks) = match function {
+            Function::PrecvInit => (&raw mut *status, false),
+            _ => (null_mut(), blocks),
+        };
+        // SAFETY: the status is a real one, or ignored.
+        let ended = unsafe { requests::complete(&mut request, wanted, blocks) };
         if let Ok(false) = ended {
-            return None;
+            return false;
         }
         self.request.store(request.0, Relaxed);
         (status.source, status.tag) = self.envelope;
         if self.peer == MPI_PROC_NULL {
             status.tag = MPI_ANY_TAG;
         }
-        Some(with_outcome(status, ended.map(drop).map_err(Error::unseen), function, self.comm))
+        end_with(status, ended.map(drop).map_err(Error::unseen), function, self.comm)
     }
 
     #[inline]
@@ -127,8 +137,9 @@ impl Transfer {
         index.ok_or_else(|| Error::new(MPI_ERR_ARG, format!("there is no partition {partition}")))
     }
 
+    #[cold]
     fn raise(&self, error: Error) -> Error {
-        Error::Raised(error.raise(Function::PsendInit, self.comm.0))
+        Error::seen(error.raise(Function::PsendInit, self.comm.0))
     }
 }
 
@@ -150,12 +161,21 @@ struct Sender {
 }
 
 impl Sender {
+    #[inline(always)]
     fn send(&self) -> Result {
-        let Transfer { data, peer, channel, is_posted, .. } = &self.transfer;
-        // SAFETY, for both: the buffer is the program's for as long as the request lives.
-        if !self.is_first_round.take() {
-            return unsafe { self.transfer.post(true, self.tag) };
+        // SAFETY: the buffer is the program's for as long as the request lives.
+        if self.is_first_round.get() {
+            self.send_copy()
+        } else {
+            unsafe { self.transfer.post(true, self.tag) }
         }
+    }
+
+    #[cold]
+    fn send_copy(&self) -> Result {
+        let Transfer { data, peer, channel, is_posted, .. } = &self.transfer;
+        self.is_first_round.set(false);
+        // SAFETY: as above.
         let copy = unsafe { Packed::new(*data, channel.comm) };
         let sent = copy.and_then(|it| outbox::COMMON.send(it, *peer, self.tag, channel.comm));
         is_posted.store(true, Release);
@@ -163,22 +183,17 @@ impl Sender {
     }
 
     /// Threads mark partitions of their own, so only the count is contended.
-    #[inline]
-    fn mark_ready(&self, mut partitions: impl Iterator<Item = c_int>) -> Result {
-        let mut marked = 0;
-        let result = partitions.try_for_each(|partition| {
-            let is_ready = &self.is_ready[self.transfer.check(partition)?];
-            require(
-                !is_ready.load(Relaxed),
-                MPI_ERR_REQUEST,
-                "a partition is ready already, or the request is not active",
-            )?;
-            is_ready.store(true, Relaxed);
-            marked += 1;
-            Ok(())
-        });
-        let is_last = marked > 0 && self.unready.fetch_sub(marked, AcqRel) == marked;
-        if is_last { self.send().and(result) } else { result }
+    #[inline(always)]
+    fn mark_ready(&self, low: c_int, high: c_int) -> Result {
+        let all = &self.is_ready[self.transfer.check(low)?..=self.transfer.check(high)?];
+        if let Some(offset) = all.iter().position(|it| it.load(Relaxed)) {
+            let partition = low as usize + offset;
+            let cause =
+                format!("partition {partition} is ready already, or the request is not active");
+            return Err(Error::new(MPI_ERR_REQUEST, cause));
+        }
+        all.iter().for_each(|it| it.store(true, Relaxed));
+        if self.unready.fetch_sub(all.len(), AcqRel) == all.len() { self.send() } else { Ok(()) }
     }
 }
 
@@ -190,12 +205,12 @@ impl Operation for Sender {
         if self.is_ready.is_empty() { self.send() } else { Ok(()) }
     }
 
-    fn finish(&self, _: Status) -> Option<Status> {
+    fn finish(&self, status: &mut Status, blocks: bool) -> bool {
         if self.transfer.is_posted.load(Acquire) {
-            return self.transfer.finish(Function::PsendInit);
+            return self.transfer.finish(status, blocks, Function::PsendInit);
         }
         self.transfer.channel.drive();
-        None
+        false
     }
 }
 
@@ -226,22 +241,25 @@ pub unsafe fn psend_init(
     Ok(())
 }
 
-fn mark_ready(partitions: impl Iterator<Item = c_int>, request: Request) -> Result {
+#[inline(always)]
+pub fn pready_range(low: c_int, high: c_int, request: Request) -> Result {
     let sender = requests::find(request)?.operation::<Sender>();
     let sender = sender.ok_or_else(|| requests::invalid("is no partitioned send"))?;
-    sender.mark_ready(partitions).map_err(|it| sender.transfer.raise(it))
+    if low > high {
+        Ok(())
+    } else {
+        sender.mark_ready(low, high).map_err(|it| sender.transfer.raise(it))
+    }
 }
 
 pub fn pready(partition: c_int, request: Request) -> Result {
-    mark_ready([partition].into_iter(), request)
-}
-
-pub fn pready_range(low: c_int, high: c_int, request: Request) -> Result {
-    mark_ready(low..=high, request)
+    pready_range(partition, partition, request)
 }
 
 pub fn pready_list(_: c_int, partitions: &[c_int], request: Request) -> Result {
-    mark_ready(partitions.iter().copied(), request)
+    // An empty range only checks the request.
+    pready_range(1, 0, request)?;
+    partitions.iter().try_for_each(|&partition| pready(partition, request))
 }
 
 struct Receiver {
@@ -253,9 +271,14 @@ struct Receiver {
 
 impl Receiver {
     /// Says whether the round is with the backend now.
+    #[inline(always)]
     fn post_if_matched(&self) -> Result<bool> {
-        if !self.transfer.is_posted.load(Acquire)
-            && let Some(tag) = self.transfer.channel.look_for(&self.tag)?
+        if self.transfer.is_posted.load(Acquire) { Ok(true) } else { self.post_late() }
+    }
+
+    #[cold]
+    fn post_late(&self) -> Result<bool> {
+        if let Some(tag) = self.transfer.channel.look_for(&self.tag)?
             && self.is_open.swap(false, AcqRel)
         {
             // SAFETY: the buffer is the program's for as long as the request lives.
@@ -268,16 +291,18 @@ impl Receiver {
 impl Operation for Receiver {
     fn start(&self, _: &Parts) -> Result {
         self.transfer.is_posted.store(false, Relaxed);
+        if let Some(&tag) = self.tag.get() {
+            // SAFETY: as above.
+            return unsafe { self.transfer.post(false, tag) };
+        }
         self.is_open.store(true, Release);
-        self.post_if_matched().map(drop)
+        self.post_late().map(drop)
     }
 
-    fn finish(&self, status: Status) -> Option<Status> {
+    fn finish(&self, status: &mut Status, blocks: bool) -> bool {
         match self.post_if_matched() {
-            Ok(is_posted) => is_posted.then(|| self.transfer.finish(Function::PrecvInit))?,
-            Err(error) => {
-                Some(with_outcome(status, Err(error), Function::PrecvInit, self.transfer.comm))
-            }
+            Ok(is_posted) => is_posted && self.transfer.finish(status, blocks, Function::PrecvInit),
+            Err(error) => end_with(status, Err(error), Function::PrecvInit, self.transfer.comm),
         }
     }
 }

@@ -2,7 +2,7 @@
 //! canonical ones.
 
 use super::predefined;
-use super::{EMULATED, Entry, Function, HUB};
+use super::{Entry, Function, HUB};
 use anympi_abi::*;
 
 pub type StatusOn<S> = <<S as Codec>::Abi as Abi>::Status;
@@ -11,8 +11,9 @@ pub type StatusOn<S> = <<S as Codec>::Abi as Abi>::Status;
 pub trait Codec: Sync + Sized + 'static {
     type Abi: Abi;
     const IS_BACKEND: bool = false;
-    /// Whether it is the backend, called from a front without the hub between them.
+    /// Whether it is the backend, called by a stub that leaves all that is unusual to another.
     const IS_DIRECT: bool = false;
+    const IS_EMULATED: bool = false;
     /// Whether a call into this side may return an error.
     const CAN_FAIL: bool = true;
 
@@ -44,19 +45,17 @@ pub trait Codec: Sync + Sized + 'static {
     fn on_backend<A: Abi>(kind: HandleKind, word: usize) -> Option<usize> {
         match kind {
             HandleKind::Request => (word as isize >= PREDEFINED_LIMIT as isize).then_some(word),
-            HandleKind::Datatype => predefined::OF_BACKEND.datatype(word),
-            _ if word < PREDEFINED_LIMIT => Some(predefined::OF_BACKEND.word(word)),
-            _ => Some(word),
+            _ => predefined::on_backend(kind, word),
         }
     }
 
     /// Runs once the backend is initialised and has said which datatypes it has.
     unsafe fn note_backends_handles() {}
 
-    /// The same as `on_backend` for each request of an array, with a negative number in place of `None`.
+    /// The same as `on_backend` for each request of an array, with a negative second number in place of `None`.
     #[inline(always)]
-    fn request_guesser<A: Abi>() -> impl Fn(usize) -> (usize, isize) {
-        |word| (word, word.wrapping_sub(PREDEFINED_LIMIT) as isize)
+    fn guess_request<A: Abi>(word: usize) -> (usize, isize) {
+        (word, word.wrapping_sub(PREDEFINED_LIMIT) as isize)
     }
 
     /// The same as `adopt_handle`, for a request that the backend has made.
@@ -109,11 +108,7 @@ pub struct Emulated;
 
 impl Codec for Emulated {
     type Abi = Standard;
-
-    #[inline(always)]
-    fn entry(function: Function) -> Entry {
-        EMULATED.entry(function)
-    }
+    const IS_EMULATED: bool = true;
 }
 
 /// A side's value for the sentinel at `index` of the descriptions.

@@ -1,6 +1,6 @@
 //! A codec behind a pointer, for the hand-written code, which is compiled only once.
 
-use super::{Canonical, Codec, copy_status};
+use super::{Canonical, Codec, StatusOf, copy_status};
 use anympi_abi::*;
 use std::ffi::c_void;
 
@@ -61,11 +61,11 @@ impl<S: Codec> DynCodec for S {
     }
 
     unsafe fn status_in(&self, status: *mut c_void, canonical: &mut Status) {
-        copy_status::<S, Canonical>(status.cast(), canonical);
+        copy_status::<S, Canonical>(status.cast(), canonical, StatusOf::Other);
     }
 
     unsafe fn status_out(&self, canonical: &mut Status, status: *mut c_void) {
-        copy_status::<Canonical, S>(canonical, status.cast());
+        copy_status::<Canonical, S>(canonical, status.cast(), StatusOf::Other);
     }
 }
 

@@ -28,6 +28,6 @@ pub use front::{CallbackHandle, Exporting, ExtentRule, Front, FrontCodec, Predef
 pub use functions::{ALL, COUNT, ErrorsGo, Function, Relation};
 pub use result::{Error, Result, raised, stop};
 pub use state::{HAS_WORLD, LIBRARY, STARTED, has, has_quirk, has_started, has_world, library};
-pub use status::{UNWRITTEN_ENVELOPE, copy_status, copy_status_as};
-pub use tables::{BACKEND, EMULATED, Entry, HUB, MPI, Table};
+pub use status::{StatusOf, UNWRITTEN_ENVELOPE, copy_status};
+pub use tables::{BACKEND, Entry, HUB, MPI, Table};
 pub use values::{Encoded, Value, difference};

@@ -1,12 +1,10 @@
 //! One ABI's predefined handles, for looking up in both directions.
 
 use crate::support::Settled;
-use anympi_abi::{
-    Description, HandleKind, MPI_COMM_SELF, MPI_COMM_WORLD, PREDEFINED_LIMIT, STANDARD, Source,
-    cold_path,
-};
+use anympi_abi::{Description, HandleKind, Named, PREDEFINED_LIMIT, STANDARD, Source, cold_path};
+use std::arch::asm;
 
-const SLOTS: usize = 2048;
+pub const SLOTS: usize = 2048;
 
 /// How many predefined handles each kind has. Those of the small kinds follow their null handle.
 const COUNTS: [usize; HandleKind::ALL.len()] = {
@@ -18,7 +16,7 @@ const COUNTS: [usize; HandleKind::ALL.len()] = {
     counts
 };
 
-const fn is_hashed(kind: HandleKind) -> bool {
+pub const fn is_hashed(kind: HandleKind) -> bool {
     matches!(kind, HandleKind::Datatype | HandleKind::Op)
 }
 
@@ -27,16 +25,47 @@ pub const ABSENT: usize = 1;
 
 pub static OF_BACKEND: Predefined = Predefined::empty();
 
-/// It is filled while the backend is loaded. Init changes the entries of the datatypes that the backend lacks
-/// and the shortcuts, which no call may use before that. So each entry is a cell of its own.
+/// Keeps the address of [`OF_BACKEND`] in a register for the lookups that follow, where the compiler would work it out
+/// for each. That pays where most calls have several predefined handles.
+#[inline(always)]
+pub fn expect_several() {
+    // SAFETY: it does nothing.
+    unsafe {
+        asm!("/* {} */", in(reg) &raw const OF_BACKEND, options(nostack, readonly, preserves_flags))
+    }
+}
+
+/// The backend's word for any canonical handle, but for a datatype that it lacks.
+#[inline(always)]
+pub fn on_backend(kind: HandleKind, canonical: usize) -> Option<usize> {
+    if kind != HandleKind::Datatype {
+        return Some(if canonical < PREDEFINED_LIMIT {
+            OF_BACKEND.word(canonical)
+        } else {
+            canonical
+        });
+    }
+    if canonical < *OF_BACKEND.first_absent {
+        // SAFETY: that limit is not above the table's end.
+        return Some(unsafe { **OF_BACKEND.words.get_unchecked(canonical) });
+    }
+    // Out of line, the program's own costs no more, and the common predefined ones save a jump.
+    cold_path();
+    if canonical >= PREDEFINED_LIMIT {
+        return Some(canonical);
+    }
+    cold_path();
+    Some(OF_BACKEND.word(canonical)).filter(|&word| word != ABSENT)
+}
+
+/// It is filled while the backend is loaded. Init changes the entries of the datatypes that the backend lacks,
+/// which no call may use before that. So each entry is a cell of its own.
 #[repr(C)]
 pub struct Predefined {
     /// By canonical handle, and 0 for what is none.
     words: [Settled<usize>; PREDEFINED_LIMIT],
     /// A perfect hash from a word to the canonical datatype or operation.
     slots: [Settled<u16>; SLOTS],
-    /// For a front, by the same hash: the word again, and the backend's word for it.
-    shortcuts: [[Settled<usize>; SLOTS]; 2],
     multiplier: Settled<u32>,
     /// The backend lacks no datatype below this.
     first_absent: Settled<usize>,
@@ -63,22 +92,6 @@ impl Predefined {
         self.first_absent.set(
             (0..PREDEFINED_LIMIT).find(|&it| self.word(it) == ABSENT).unwrap_or(PREDEFINED_LIMIT),
         );
-    }
-
-    /// The word for any canonical datatype that is not absent.
-    #[inline(always)]
-    pub fn datatype(&self, canonical: usize) -> Option<usize> {
-        if canonical < *self.first_absent {
-            // SAFETY: that limit is not above the table's end.
-            return Some(unsafe { **self.words.get_unchecked(canonical) });
-        }
-        // Out of line, the program's own costs no more, and the common predefined ones save a jump.
-        cold_path();
-        if canonical >= PREDEFINED_LIMIT {
-            return Some(canonical);
-        }
-        cold_path();
-        if self.word(canonical) == ABSENT { None } else { Some(self.word(canonical)) }
     }
 
     #[inline(always)]
@@ -128,40 +141,15 @@ impl Predefined {
     }
 
     #[inline(always)]
-    fn slot(&self, word: usize) -> usize {
+    pub fn slot(&self, word: usize) -> usize {
         ((word as u32).wrapping_mul(*self.multiplier) >> (32 - SLOTS.ilog2())) as usize
     }
 
-    pub unsafe fn link_to_backend(&self) {
-        for handle in STANDARD.handles.iter().filter(|handle| is_hashed(handle.kind)) {
-            let (ours, theirs) = (self.word(handle.canonical), OF_BACKEND.word(handle.canonical));
-            let slot = self.slot(ours);
-            if ours != 0 && theirs != ABSENT {
-                self.shortcuts[1][slot].set(theirs);
-                self.shortcuts[0][slot].set(ours);
-            }
-        }
-    }
-
-    /// The backend's handle for a front's predefined datatype, operation or communicator.
-    #[inline(always)]
-    pub fn on_backend(&self, kind: HandleKind, word: usize) -> Option<usize> {
-        if is_hashed(kind) {
-            let slot = self.slot(word);
-            return if *self.shortcuts[0][slot] == word {
-                Some(*self.shortcuts[1][slot])
-            } else {
-                None
-            };
-        }
-        if kind == HandleKind::Comm && word == self.word(MPI_COMM_WORLD.0) {
-            return Some(OF_BACKEND.word(MPI_COMM_WORLD.0));
-        }
-        cold_path();
-        if kind == HandleKind::Comm && word == self.word(MPI_COMM_SELF.0) {
-            return Some(OF_BACKEND.word(MPI_COMM_SELF.0));
-        }
-        None
+    /// Each handle that the backend has too: its kind, its word here, and its word there.
+    pub fn beside_backends(&self) -> impl Iterator<Item = (HandleKind, usize, usize)> {
+        let both =
+            |it: &Named<_>| (it.kind, self.word(it.canonical), OF_BACKEND.word(it.canonical));
+        STANDARD.handles.iter().map(both).filter(|it| it.1 != 0 && it.2 != ABSENT)
     }
 
     /// The canonical handle, if `word` is a predefined one.

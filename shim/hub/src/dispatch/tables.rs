@@ -45,5 +45,3 @@ pub static BACKEND: Table = Table::empty();
 pub static MPI: Table = Table::empty();
 /// What a front calls: the same with the chapters' corrections on top.
 pub static HUB: Table = Table::empty();
-/// For the calls that are given a request that the hub emulates.
-pub static EMULATED: Table = Table::empty();

@@ -92,7 +92,9 @@ macro_rules! handles {
             #[inline(always)]
             fn cross<From: Codec, To: Codec>(word: Self::Word<From::Abi>) -> Option<Self::Word<To::Abi>> {
                 if !To::IS_BACKEND {
-                    return Some(Self::convert::<From, To>(word));
+                    let canonical = Self::decode::<From>(word);
+                    let may_be_other = To::IS_EMULATED && Self::IS_REQUEST && !From::Abi::IS_STANDARD;
+                    return (!may_be_other || canonical.is_emulated()).then(|| canonical.encode::<To>());
                 }
                 match From::on_backend::<To::Abi>(Self::KIND, word.widen()) {
                     Some(backends) => Some(Word::truncate(backends)),
@@ -218,11 +220,14 @@ macro_rules! ranks_and_tags {
                 if const { From::Abi::DESCRIPTION.constants(Self::KIND).0.len() == 1 } {
                     return word ^ const { difference::<From, To>(Self::KIND, STANDARD.constants(Self::KIND).0[0].canonical) };
                 }
-                if word < LOWEST_SPECIAL {
-                    return word;
+                // SAFETY: the table has an entry for each special number. As constants, its values would be set up
+                // in another register, which costs the way above two instructions.
+                let special = |word: i32| unsafe { table.as_ptr().add((word - LOWEST_SPECIAL) as u32 as usize).read_volatile().into() };
+                if word == const { From::Abi::DESCRIPTION.constants(Rank::KIND).encode(MPI_PROC_NULL.0) } {
+                    return special(word);
                 }
-                // SAFETY: the table has an entry for each special number.
-                unsafe { (*table.as_ptr_range().end.offset(word as isize)).into() }
+                cold_path();
+                if word < LOWEST_SPECIAL { word } else { special(word) }
             }
         }
     )*};

@@ -17,7 +17,8 @@
 mod trace;
 
 use crate::dispatch::{
-    COUNT, Canonical, Codec, Emulated, Encoded, Entry, Exporting, FrontCodec, HUB, StatusOn,
+    Backend, COUNT, Canonical, Codec, Direct, Emulated, Encoded, Entry, Exporting, FrontCodec, HUB,
+    StatusOn,
 };
 use crate::marshal::*;
 use crate::prelude::*;
@@ -36,6 +37,7 @@ pub fn through_hub<O: Codec>(function: Function) -> Entry {
 
 mod stubs {
     use super::*;
+    use crate::dispatch::{StatusOf, predefined::expect_several};
     use std::convert::identity;
 
     include!(concat!(env!("OUT_DIR"), "/stubs.rs"));

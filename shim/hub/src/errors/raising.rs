@@ -9,6 +9,7 @@ impl Error {
     #[cold]
     pub fn unseen(self) -> Self {
         let Self::Raised(code) = self else { return self };
+        let code = Code(code as c_int);
         Self::new(codes::class_of(code).unwrap_or(MPI_ERR_OTHER), codes::text(code))
     }
 
@@ -16,7 +17,7 @@ impl Error {
     #[cold]
     pub fn raise(self, function: Function, object: usize) -> Code {
         match self {
-            Self::Raised(code) => code,
+            Self::Raised(code) => Code(code as c_int),
             Self::New(new) if function.facts().errors == ErrorsGo::Nowhere => {
                 if codes::is_tool_class(new.0) {
                     new.0

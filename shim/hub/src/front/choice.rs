@@ -1,6 +1,6 @@
 //! Which function each of a front's exports leads to.
 
-use crate::dispatch::{COUNT, Codec, Direct, Entry, Exporting};
+use crate::dispatch::{COUNT, Canonical, Codec, Direct, Entry, Exporting};
 use crate::entries::{direct_stubs, direct_until, shortcuts, through_hub};
 use crate::prelude::*;
 use anympi_backends::{Family, tools};
@@ -32,7 +32,12 @@ pub fn for_export<F: Exporting>(function: Function) -> Entry {
 
 fn shortest_way<F: Exporting>(function: Function) -> Entry {
     let needs_hub = IS_TRACING.load(Relaxed) || direct_until(function).is_some_and(Demand::is_made);
-    let short = if has(function) { direct::<F>() } else { &const { shortcuts::<F>() } };
+    let short = match has(function) {
+        // These are the hub's own too.
+        true if const { F::Abi::IS_STANDARD } => direct::<Canonical>(),
+        true => direct::<F>(),
+        false => &const { shortcuts::<F>() },
+    };
     short[function as usize]
         .given()
         .filter(|_| !needs_hub)

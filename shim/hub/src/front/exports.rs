@@ -56,7 +56,7 @@ pub extern "C" fn arrive<F: FrontCodec>() {
 /// Defines the exports of the crate's `ThisFront`. The generator writes the list.
 #[macro_export]
 macro_rules! exports {
-    ($($slot:literal $first_call:ident [$($name:ident)*])*) => {
+    ($($slot:literal $acquires:literal $first_call:ident [$($name:ident)*])*) => {
         static EXPORTS: $crate::front::Exports =
             [$(std::sync::atomic::AtomicPtr::new(first_calls::$first_call as *mut ())),*];
 
@@ -68,7 +68,7 @@ macro_rules! exports {
             #[unsafe(naked)]
             #[unsafe(no_mangle)]
             unsafe extern "C" fn $name() {
-                $crate::backends::jump_through!(EXPORTS, $slot)
+                $crate::backends::jump_through!(EXPORTS, $slot, $acquires)
             }
         )*)*
 
@@ -138,15 +138,4 @@ macro_rules! gpu_queries {
         }
         $crate::aliases!($name: $twin);
     )*};
-}
-
-/// The methods of [`crate::dispatch::Codec`] that all vendor fronts have alike.
-#[macro_export]
-macro_rules! vendor_methods {
-    ($predefined:ident) => {
-        unsafe fn note_backends_handles() {
-            // SAFETY: other threads may not use MPI's objects before init returns.
-            unsafe { $predefined.link_to_backend() };
-        }
-    };
 }

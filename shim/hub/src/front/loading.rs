@@ -1,9 +1,9 @@
 //! Loads the backend and fills the tables.
 
 use crate::dispatch::{
-    BACKEND, Backend, COUNT, Canonical, EMULATED, Entry, FrontCodec, HUB, LIBRARY, Relation,
+    BACKEND, Backend, COUNT, Canonical, Entry, FrontCodec, HUB, LIBRARY, Relation,
 };
-use crate::entries::{FALLBACKS, FOR_EMULATED, backend_stubs, corrections, tracers};
+use crate::entries::{FALLBACKS, backend_stubs, corrections, tracers};
 use crate::objects::{datatypes, integers};
 use crate::prelude::*;
 use anympi_backends::search::{self, Choice};
@@ -44,11 +44,8 @@ pub fn load<F: Exported>(called: Function) -> Option<Entry> {
         super::choice::IS_TRACING.store(log.calls, std::sync::atomic::Ordering::Relaxed);
         let on_top =
             if log.calls { const { &tracers::<F>() } } else { const { &corrections::<F>() } };
-        // SAFETY: no export leads to these tables yet.
-        unsafe {
-            HUB.fill(|function| on_top[function as usize].given().unwrap_or(MPI.entry(function)));
-            EMULATED.fill(|function| FOR_EMULATED[function as usize]);
-        }
+        // SAFETY: no export leads to this table yet.
+        unsafe { HUB.fill(|it| on_top[it as usize].given().unwrap_or(MPI.entry(it))) };
     });
     None
 }
@@ -86,7 +83,7 @@ fn connect<A: Abi>(front: &Front) {
     if A::DESCRIPTION.limits.bsend_overhead > front.abi.limits.bsend_overhead {
         unusable.push(Function::BufferFlush.name());
     }
-    let stubs: &[Entry; COUNT] = &const { backend_stubs::<Canonical, Backend<A>>() };
+    let stubs: &[Entry; COUNT] = &const { backend_stubs::<Canonical, A>() };
     let complete = |function: Function| {
         let translated = stubs[function as usize].given().filter(|_| has(function));
         translated.or(FALLBACKS[function as usize].given())

@@ -1,13 +1,22 @@
 //! Arrays of handles and constants. The inner side always gets a copy.
 
 use crate::dispatch::{Codec, Encoded, Value};
-use crate::objects::datatypes::{absence, is_absent};
+use crate::objects::datatypes::is_absent;
 use crate::prelude::*;
 use std::mem::MaybeUninit;
 use std::slice;
 
 /// Arrays up to this long are converted on the stack.
 const INLINE: usize = 128;
+
+/// Runs `step` for each index, `N` at a time, which divides the cost of the loop itself.
+#[inline(always)]
+pub fn unrolled<const N: usize>(length: usize, mut step: impl FnMut(usize)) {
+    for chunk in 0..length / N {
+        (0..N).for_each(|offset| step(N * chunk + offset));
+    }
+    (length / N * N..length).for_each(step);
+}
 
 /// Room for one converted array.
 pub struct Scratch<T> {
@@ -60,11 +69,9 @@ pub unsafe fn input_array<O: Codec, I: Codec, V: Value>(
     storage: &mut Scratch<Encoded<I, V>>,
 ) -> *const Encoded<I, V> {
     let Some(length) = length.filter(|_| !outer.is_null()) else { return null() };
-    let inner = storage.take(length);
-    for (index, element) in inner.iter_mut().enumerate() {
-        element.write((*outer.add(index)).convert());
-    }
-    inner.as_ptr().cast()
+    let inner = storage.take(length).as_mut_ptr().cast::<Encoded<I, V>>();
+    unrolled::<4>(length, |index| inner.add(index).write((*outer.add(index)).convert()));
+    inner
 }
 
 /// Some libraries read the datatypes that the standard tells them to ignore, so those get bytes.
@@ -96,9 +103,11 @@ pub unsafe fn datatypes<O: Codec, I: Codec>(
 }
 
 #[cold]
-pub unsafe fn absence_among<O: Codec>(outer: *const Encoded<O, Datatype>, length: usize) -> Error {
-    let mut all = (0..length).map(|index| (*outer.add(index)).decode());
-    absence(all.find(|&datatype| is_absent(datatype)).unwrap_or_default())
+pub unsafe fn absent_among<O: Codec>(
+    outer: *const Encoded<O, Datatype>,
+    length: usize,
+) -> Encoded<O, Datatype> {
+    (0..length).map(|index| *outer.add(index)).find(|it| is_absent(it.decode())).unwrap_or(*outer)
 }
 
 pub type Inline<T> = [MaybeUninit<T>; INLINE];
@@ -153,12 +162,12 @@ impl<O: Codec, I: Codec, V: Value> OutputArray<O, I, V> {
     }
 
     pub unsafe fn finish(&self) {
-        for index in 0..self.length {
+        unrolled::<2>(self.length, |index| {
             let element = *self.inner.add(index);
             if element.0 != Word::UNWRITTEN {
                 *self.outer.add(index) = Encoded::new(element.decode().adopt::<O>());
             }
-        }
+        });
     }
 }
 
@@ -177,14 +186,18 @@ impl<O: Codec, I: Codec> Requests<O, I> {
         storage: &mut Scratch<Encoded<I, Request>>,
     ) -> Option<Self> {
         let outer = outer.cast_mut();
-        if outer.is_null() {
-            return Some(Self { outer, inner: null_mut(), length: 0 });
+        if outer.is_null() || O::Abi::IS_STANDARD && !I::IS_BACKEND {
+            return Some(Self { outer, inner: outer.cast(), length: 0 });
+        }
+        // Few arrays mix the hub's requests with the backend's, so a look at the first can save a long pass.
+        if I::IS_BACKEND && length > INLINE && (*outer).decode().is_emulated() {
+            return None;
         }
         let (given, inner) = (slice::from_raw_parts(outer, length), storage.take(length));
         // Without a branch, this loop is vectorised.
-        let (guess, mut doubts) = (O::request_guesser::<I::Abi>(), 0);
-        for (element, given) in inner.iter_mut().zip(given) {
-            let (backends, doubt) = guess(given.0.widen());
+        let mut doubts = 0;
+        for (element, given) in inner.iter_mut().zip(given).filter(|_| I::IS_BACKEND) {
+            let (backends, doubt) = O::guess_request::<I::Abi>(given.0.widen());
             element.write(Encoded::new(Word::truncate(backends)));
             doubts |= doubt;
         }
@@ -219,29 +232,27 @@ impl<O: Codec, I: Codec> Requests<O, I> {
         let null = Encoded::<I, Request>::encode(MPI_REQUEST_NULL).0;
         let zero = <I::Abi as Abi>::Handle::truncate(0);
         // Most calls end all of their requests, or change none. The tests for that are vectorised.
-        let guess = O::request_guesser::<I::Abi>();
         let change = |(outer, inner): (&Encoded<O, Request>, &Encoded<I, Request>)| {
-            inner.0 ^ Word::truncate(guess(outer.0.widen()).0)
+            inner.0 ^ Word::truncate(O::guess_request::<I::Abi>(outer.0.widen()).0)
         };
         if inner[0].0 != null {
-            if outer.iter().zip(inner).map(change).fold(zero, |bits, it| bits | it) == zero {
+            if I::IS_BACKEND
+                && outer.iter().zip(inner).map(change).fold(zero, |bits, it| bits | it) == zero
+            {
                 return;
             }
         } else if inner.iter().fold(zero, |bits, request| bits | (request.0 ^ null)) == zero {
-            return outer.fill(Encoded::encode(MPI_REQUEST_NULL));
+            let null = Encoded::encode(MPI_REQUEST_NULL);
+            return unrolled::<16>(self.length, |index| *self.outer.add(index) = null);
         }
         outer.iter_mut().zip(inner).for_each(|(outer, &inner)| *outer = request_out(inner));
     }
 
-    /// `index` is `None` after a failure, and out of range if no request has completed.
+    /// For a call that has changed no other requests than these. An index is out of range if none has completed.
     #[inline(always)]
-    pub unsafe fn finish_one(self, index: Option<c_int>) {
-        match index.map(|index| index as usize) {
-            Some(index) if index < self.length => {
-                *self.outer.add(index) = request_out(*self.inner.add(index))
-            }
-            Some(_) => {}
-            None => self.finish(),
+    pub unsafe fn finish_listed(self, indices: *const c_int, count: usize) {
+        for index in (0..count).map(|it| *indices.add(it) as usize).filter(|&it| it < self.length) {
+            *self.outer.add(index) = request_out(*self.inner.add(index));
         }
     }
 }

@@ -8,7 +8,7 @@ use super::large_counts::{Shift, positive};
 use crate::objects::copies::Stage;
 use crate::objects::datatypes::{Temporary, extent_of};
 use crate::objects::hidden::{self, Data};
-use crate::objects::operations::with_outcome;
+use crate::objects::operations::end_with;
 use crate::objects::references::Held;
 use crate::objects::requests::{self, Operation, Parts};
 use crate::prelude::*;
@@ -209,9 +209,9 @@ impl<const N: usize> Operation for WithBlocks<N> {
         ().start(parts)
     }
 
-    fn finish(&self, status: Status) -> Option<Status> {
+    fn finish(&self, status: &mut Status, _: bool) -> bool {
         let copied = self.0.iter().try_for_each(|blocks| unsafe { blocks.copy_out() });
-        Some(with_outcome(status, copied, Function::Wait, MPI_COMM_NULL))
+        end_with(status, copied, Function::Wait, MPI_COMM_NULL)
     }
 }
 

@@ -4,19 +4,12 @@ use crate::objects::groups::is_inter;
 use crate::objects::topologies::degrees;
 use crate::prelude::*;
 
-pub use crate::objects::groups::{is_rank, members};
+pub use crate::objects::groups::{is_rank, members, peers};
 
 /// A negative length is for the backend to refuse.
 #[inline(always)]
 pub fn length(count: impl Number) -> usize {
     count.wide().max(0) as usize
-}
-
-pub fn peers(comm: Comm) -> Result<usize> {
-    match is_inter(comm)? {
-        true => output(|size| MPI.comm_remote_size(comm, size)).map(length),
-        false => members(comm),
-    }
 }
 
 pub fn sources(comm: Comm) -> Result<usize> {

@@ -12,10 +12,12 @@ mod results;
 mod status;
 mod text;
 
-pub use arrays::{OutputArray, Requests, Scratch, absence_among, datatypes, input_array, narrowed};
+pub use arrays::{
+    OutputArray, Requests, Scratch, absent_among, datatypes, input_array, narrowed, unrolled,
+};
 pub use infos::{InfoCopies, InfoCopy, adopt_info};
 pub use inputs::destination;
-pub use outputs::{Output, Updated, peek};
+pub use outputs::{Output, Updated, clear_high_half, peek};
 pub use results::*;
 pub use status::{GivenStatus, NewStatuses, is_ignored, new_status, salvage_status, take_status};
 pub use text::{LimitedText, limits};

@@ -16,6 +16,21 @@ const fn is_in_place<O: Codec, I: Codec, V: Value>() -> bool {
     V::IS_REQUEST && I::IS_DIRECT && O::Abi::IS_STANDARD
 }
 
+/// For a backend that writes a narrower request in place.
+#[inline(always)]
+pub unsafe fn clear_high_half<O: Codec, I: Codec>(outer: *mut Encoded<O, Request>) {
+    if is_in_place::<O, I, Request>() && size_of::<Encoded<I, Request>>() < size_of::<Request>() {
+        outer.cast::<u32>().add(1).write(0);
+    }
+}
+
+#[inline(always)]
+unsafe fn restore_null<I: Codec>(in_place: *mut Request) {
+    if (*in_place.cast::<Encoded<I, Request>>()).0 == Encoded::<I, _>::encode(MPI_REQUEST_NULL).0 {
+        *in_place = MPI_REQUEST_NULL;
+    }
+}
+
 pub struct Output<I: Codec, V: Value>(MaybeUninit<Encoded<I, V>>);
 
 impl<I: Codec, V: Value> Output<I, V> {
@@ -38,9 +53,6 @@ impl<I: Codec, V: Value> Output<I, V> {
         is_optional: bool,
     ) -> *mut Encoded<I, V> {
         if is_in_place::<O, I, V>() {
-            if size_of::<Encoded<I, V>>() < size_of::<Encoded<O, V>>() {
-                outer.cast::<u32>().add(1).write(0);
-            }
             return outer.cast();
         }
         if is_optional && outer.is_null() { null_mut() } else { self.0.as_mut_ptr() }
@@ -54,7 +66,11 @@ impl<I: Codec, V: Value> Output<I, V> {
         adjust: impl FnOnce(V) -> V,
     ) {
         if Self::IS_SURE {
-            if has_succeeded && !is_in_place::<O, I, V>() {
+            if is_in_place::<O, I, V>() {
+                if !has_succeeded {
+                    restore_null::<I>(outer.cast());
+                }
+            } else if has_succeeded {
                 *outer = Encoded::new(Word::truncate(O::adopt_request::<I::Abi>(
                     self.0.assume_init().0.widen(),
                 )));
@@ -82,11 +98,7 @@ impl<I: Codec, V: Value> Updated<I, V> {
     #[inline(always)]
     pub unsafe fn finish<O: Codec>(&self, outer: *mut Encoded<O, V>, given: Encoded<I, V>) {
         if is_in_place::<O, I, V>() {
-            if (*outer.cast::<Encoded<I, Request>>()).0
-                == Encoded::<I, _>::encode(MPI_REQUEST_NULL).0
-            {
-                *outer.cast() = MPI_REQUEST_NULL;
-            }
+            restore_null::<I>(outer.cast());
         } else if V::IS_REQUEST && I::IS_DIRECT {
             *outer.cast() = request_out::<O, I>(*self.0.as_ptr().cast());
         } else if self.0.assume_init().0 != given.0 {

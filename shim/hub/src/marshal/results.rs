@@ -1,13 +1,15 @@
 //! How a stub ends, and what it notes of the objects that the backend has made.
 
-use crate::dispatch::{Codec, Encoded, Value};
+use crate::dispatch::{Codec, Encoded, Entry, Value};
 use crate::errors::{handlers, swallowed};
-pub use crate::objects::datatypes::absence;
+use crate::objects::datatypes::absence;
 pub use crate::objects::lineage::{Makers, Origin};
 use crate::objects::operations::Keep;
 use crate::objects::references::Held;
-use crate::objects::{lineage, requests};
+use crate::objects::{groups, lineage, requests};
 use crate::prelude::*;
+use crate::support::Settled;
+use std::marker::PhantomData;
 use std::mem::MaybeUninit;
 
 #[inline(always)]
@@ -21,20 +23,36 @@ pub fn may_have_failed<I: Codec>(code: Encoded<I, Code>) -> bool {
     I::CAN_FAIL && if I::IS_BACKEND { swallowed::is_doubtful(code.0) } else { code.0 != 0 }
 }
 
-/// The handle whose error handler takes a call's errors. Only the way out after a failure needs it. On the
-/// stack it costs one store, where a register would have to be saved and restored.
-pub struct Object<O: Codec, H: Handle + Value>(MaybeUninit<Encoded<O, H>>);
-pub struct NoObject;
+/// The handle whose error handler takes a call's errors, as the caller has given it, or `()`.
+pub trait Given: Copy {
+    fn bits(self) -> usize {
+        0
+    }
+}
 
-impl<O: Codec, H: Handle + Value> Object<O, H> {
+impl Given for () {}
+
+impl<O: Codec, H: Handle + Value> Given for Encoded<O, H> {
+    fn bits(self) -> usize {
+        self.decode().bits()
+    }
+}
+
+/// Only the ways out after a failure need that handle. On the stack it costs one store, where a register would have to be
+/// saved and restored.
+pub struct Object<I, G>(MaybeUninit<G>, PhantomData<I>);
+
+impl<I: Codec, G: Given> Object<I, G> {
+    const IS_PARKED: bool = I::IS_DIRECT && I::CAN_FAIL && size_of::<G>() > 0;
+
     #[inline(always)]
     pub fn new() -> Self {
-        Self(MaybeUninit::uninit())
+        Self(MaybeUninit::uninit(), PhantomData)
     }
 
     #[inline(always)]
-    pub unsafe fn park<I: Codec>(&mut self, handle: Encoded<O, H>) {
-        if I::IS_DIRECT && I::CAN_FAIL {
+    pub unsafe fn park(&mut self, handle: G) {
+        if Self::IS_PARKED {
             self.0.as_mut_ptr().write_volatile(handle)
         } else {
             self.0 = MaybeUninit::new(handle)
@@ -42,60 +60,30 @@ impl<O: Codec, H: Handle + Value> Object<O, H> {
     }
 
     #[inline(always)]
-    pub unsafe fn bits(&self) -> usize {
-        self.0.assume_init().decode().bits()
+    pub unsafe fn get(&self) -> G {
+        if Self::IS_PARKED { self.0.as_ptr().read_volatile() } else { self.0.assume_init() }
     }
 
     /// The stub's result, given the inner side's.
     #[inline(always)]
-    pub unsafe fn conclude<Outer: Codec, I: Codec>(
-        &self,
-        code: Encoded<I, Code>,
-        function: Function,
-    ) -> Encoded<Outer, Code> {
-        if code.is_success() {
-            return Encoded::new(0);
-        }
-        let handle =
-            if I::IS_DIRECT { self.0.as_ptr().read_volatile() } else { self.0.assume_init() };
-        Encoded::new(failed_on::<O, I, H>(code, function, handle).0)
-    }
-}
-
-impl NoObject {
-    pub fn bits(&self) -> usize {
-        0
-    }
-
-    #[inline(always)]
-    pub fn conclude<O: Codec, I: Codec>(
+    pub unsafe fn conclude<O: Codec>(
         &self,
         code: Encoded<I, Code>,
         function: Function,
     ) -> Encoded<O, Code> {
-        if code.is_success() { Encoded::new(0) } else { failed::<O, I>(code, function, 0) }
+        if code.is_success() { Encoded::new(0) } else { failed(code, function, self.get()) }
     }
 }
 
 #[cold]
 #[inline(never)]
-extern "C" fn failed_on<O: Codec, I: Codec, H: Handle + Value>(
+fn failed<O: Codec, I: Codec>(
     code: Encoded<I, Code>,
     function: Function,
-    object: Encoded<O, H>,
-) -> Encoded<O, Code> {
-    failed::<O, I>(code, function, object.decode().bits())
-}
-
-#[cold]
-#[inline(never)]
-extern "C" fn failed<O: Codec, I: Codec>(
-    code: Encoded<I, Code>,
-    function: Function,
-    object: usize,
+    object: impl Given,
 ) -> Encoded<O, Code> {
     match I::IS_BACKEND {
-        true => Encoded::encode(handlers::after_failure(code.decode(), function, object)),
+        true => Encoded::encode(handlers::after_failure(code.decode(), function, object.bits())),
         false => code.convert(),
     }
 }
@@ -103,14 +91,48 @@ extern "C" fn failed<O: Codec, I: Codec>(
 /// Raises an error instead of making the call.
 #[cold]
 #[inline(never)]
-pub fn refuse<O: Codec>(error: Error, function: Function, object: usize) -> Encoded<O, Code> {
-    Encoded::encode(error.raise(function, object))
+pub fn refuse<O: Codec>(error: Error, function: Function, object: impl Given) -> Encoded<O, Code> {
+    Encoded::encode(error.raise(function, object.bits()))
 }
 
 #[cold]
 #[inline(never)]
-pub fn refuse_null<O: Codec>(name: &str, function: Function, object: usize) -> Encoded<O, Code> {
+pub fn refuse_null<O: Codec>(
+    name: &str,
+    function: Function,
+    object: impl Given,
+) -> Encoded<O, Code> {
     refuse(null_pointer(name), function, object)
+}
+
+#[cold]
+#[inline(never)]
+pub fn refuse_absent<O: Codec>(
+    given: Encoded<O, Datatype>,
+    function: Function,
+    object: impl Given,
+) -> Encoded<O, Code> {
+    refuse(absence(given.decode()), function, object)
+}
+
+/// Whether a stub that only makes a request has nothing left to do after the call.
+pub const fn only_jumps<O: Codec, I: Codec>() -> bool {
+    O::Abi::IS_STANDARD && !I::CAN_FAIL
+}
+
+/// What such a stub calls in place of the backend, if that lacks the datatype. Errors end the job and one thread calls
+/// at a time. With arguments on the stack, LLVM would give a stub that has a second call a frame on the usual way too.
+#[inline(always)]
+pub fn refusal(datatype: Datatype, function: Function) -> Entry {
+    static REFUSED: Settled<(Datatype, Function)> =
+        Settled::new((MPI_DATATYPE_NULL, Function::Isend));
+    extern "C" fn raise() -> Code {
+        absence(REFUSED.0).raise(REFUSED.1, MPI_COMM_SELF.0)
+    }
+    cold_path();
+    // SAFETY: see above.
+    unsafe { REFUSED.set((datatype, function)) };
+    Entry(raise as _)
 }
 
 /// Whether the side may look into a datatype that it should ignore.
@@ -127,6 +149,7 @@ pub fn unread<I: Codec>() -> Encoded<I, CollectiveBuffer> {
 
 pub fn note_comm<I: Codec>(new: Comm, origin: Origin, makers: Makers) -> Comm {
     if I::IS_BACKEND {
+        groups::forget_peers(new);
         lineage::note_comm(new, origin, makers);
     }
     new

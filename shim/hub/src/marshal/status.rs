@@ -1,8 +1,9 @@
 //! Statuses. `MPI_ERROR` is the caller's own, except in an array of them.
 
 use super::Scratch;
+use super::arrays::unrolled;
 use crate::dispatch::{
-    Codec, Encoded, StatusOn, UNWRITTEN_ENVELOPE, Value, copy_status, copy_status_as, sentinel,
+    Codec, Encoded, StatusOf, StatusOn, UNWRITTEN_ENVELOPE, Value, copy_status, sentinel,
 };
 use crate::errors::codes;
 use crate::prelude::*;
@@ -21,11 +22,9 @@ pub fn is_ignored<S: Codec>(status: *const StatusOn<S>) -> bool {
 
 /// Sets no more than the library might read, or leave alone.
 #[inline(always)]
-fn mark_unwritten<S: Codec>(
-    room: &mut MaybeUninit<StatusOn<S>>,
-    is_completion: bool,
-) -> *mut StatusOn<S> {
+fn mark_unwritten<S: Codec>(room: &mut MaybeUninit<StatusOn<S>>, of: StatusOf) -> *mut StatusOn<S> {
     let status = room.as_mut_ptr();
+    let is_completion = !matches!(of, StatusOf::Probe | StatusOf::Other);
     // SAFETY: these only write.
     unsafe {
         if S::Abi::IS_STANDARD {
@@ -33,7 +32,9 @@ fn mark_unwritten<S: Codec>(
         } else if !(is_completion && S::Abi::WRITES_WHOLE_STATUS) {
             StatusFields::set_payload(status, Payload::default());
         }
-        StatusFields::envelope(status).cast::<u64>().write_unaligned(UNWRITTEN_ENVELOPE);
+        if of != StatusOf::Receive || S::CAN_FAIL {
+            StatusFields::envelope(status).cast::<u64>().write_unaligned(UNWRITTEN_ENVELOPE);
+        }
     }
     status
 }
@@ -49,15 +50,19 @@ type Room<I> = MaybeUninit<StatusOn<I>>;
 pub fn new_status<O: Codec, I: Codec>(
     room: &mut Room<I>,
     outer: *mut StatusOn<O>,
-    is_completion: bool,
+    of: StatusOf,
 ) -> *mut StatusOn<I> {
-    if is_ignored::<O>(outer) { ignore::<I>() } else { mark_unwritten::<I>(room, is_completion) }
+    if is_ignored::<O>(outer) { ignore::<I>() } else { mark_unwritten::<I>(room, of) }
 }
 
 #[inline(always)]
-pub unsafe fn take_status<O: Codec, I: Codec>(room: &mut Room<I>, outer: *mut StatusOn<O>) {
+pub unsafe fn take_status<O: Codec, I: Codec>(
+    room: &mut Room<I>,
+    outer: *mut StatusOn<O>,
+    of: StatusOf,
+) {
     if !is_ignored::<O>(outer) {
-        copy_status::<I, O>(room.as_ptr(), outer);
+        copy_status::<I, O>(room.as_ptr(), outer, of);
     }
 }
 
@@ -65,7 +70,7 @@ pub unsafe fn take_status<O: Codec, I: Codec>(room: &mut Room<I>, outer: *mut St
 #[inline(always)]
 pub unsafe fn salvage_status<O: Codec, I: Codec>(room: &mut Room<I>, outer: *mut StatusOn<O>) {
     if !is_ignored::<O>(outer) && was_written::<I>(room.as_ptr()) {
-        copy_status::<I, O>(room.as_ptr(), outer);
+        copy_status::<I, O>(room.as_ptr(), outer, StatusOf::Other);
     }
 }
 
@@ -102,13 +107,19 @@ pub struct NewStatuses<O: Codec, I: Codec> {
 
 impl<O: Codec, I: Codec> NewStatuses<O, I> {
     #[inline(always)]
-    pub fn new(outer: *mut StatusOn<O>, length: usize, storage: &mut Scratch<StatusOn<I>>) -> Self {
+    pub unsafe fn new(
+        outer: *mut StatusOn<O>,
+        length: usize,
+        storage: &mut Scratch<StatusOn<I>>,
+    ) -> Self {
         if is_ignored::<O>(outer) {
             return Self { outer, inner: ignore::<I>() };
         }
         let rooms = storage.take(length);
-        for room in rooms.iter_mut().filter(|_| !I::Abi::WRITES_WHOLE_STATUS) {
-            mark_unwritten::<I>(room, true);
+        if !I::Abi::WRITES_WHOLE_STATUS {
+            unrolled::<8>(length, |index| {
+                _ = mark_unwritten::<I>(&mut *rooms.as_mut_ptr().add(index), StatusOf::Array)
+            });
         }
         let inner = rooms.as_mut_ptr().cast();
         Self { outer, inner }
@@ -132,15 +143,12 @@ impl<O: Codec, I: Codec> NewStatuses<O, I> {
         if code.is_success() {
             let copy = |index| {
                 let outer = self.outer.add(index);
-                copy_status_as::<I, O, true>(self.inner.add(index), outer);
+                copy_status::<I, O>(self.inner.add(index), outer, StatusOf::Array);
                 if O::Abi::CLEARS_STATUS_ERRORS {
                     *StatusFields::error(outer) = 0;
                 }
             };
-            let length = if is_filled() { filled() } else { 0 };
-            // Two at a time halves the cost of the loop itself.
-            (0..length / 2).for_each(|pair| [2 * pair, 2 * pair + 1].into_iter().for_each(copy));
-            (length & !1..length).for_each(copy);
+            unrolled::<8>(if is_filled() { filled() } else { 0 }, copy);
         } else if is_in_status(code) {
             self.finish_with_errors(filled());
         }
@@ -152,7 +160,7 @@ impl<O: Codec, I: Codec> NewStatuses<O, I> {
         for index in 0..filled {
             let (inner, outer) = (self.inner.add(index), self.outer.add(index));
             if Code::decode::<I>(*StatusFields::error(inner)) != MPI_ERR_PENDING {
-                copy_status::<I, O>(inner, outer);
+                copy_status::<I, O>(inner, outer, StatusOf::Other);
             }
             *StatusFields::error(outer) = Code::convert::<I, O>(*StatusFields::error(inner));
         }

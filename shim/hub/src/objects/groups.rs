@@ -1,6 +1,7 @@
 //! Who is in a communicator.
 
 use crate::prelude::*;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 pub fn is_inter(comm: Comm) -> Result<bool> {
     Ok(output(|flag| MPI.comm_test_inter(comm, flag))? != 0)
@@ -12,6 +13,37 @@ pub fn rank_in(comm: Comm) -> Result<c_int> {
 
 pub fn members(comm: Comm) -> Result<usize> {
     output(|size| MPI.comm_size(comm, size)).map(|size| size as usize)
+}
+
+/// A few communicators, each below the number of its peers. Asking the backend takes two calls.
+static RECENT_PEERS: [AtomicUsize; 16] = [const { AtomicUsize::new(0) }; _];
+const COMM_BITS: u32 = 48;
+
+fn recent_peers(comm: Comm) -> &'static AtomicUsize {
+    &RECENT_PEERS[(comm.0 as u32).wrapping_mul(0x9e37_79b1) as usize >> 28]
+}
+
+/// How many processes the communicator's ranks name.
+#[inline(always)]
+pub fn peers(comm: Comm) -> Result<usize> {
+    #[cold]
+    fn ask(comm: Comm) -> Result<usize> {
+        let peers = match is_inter(comm)? {
+            true => output(|size| MPI.comm_remote_size(comm, size))? as usize,
+            false => members(comm)?,
+        };
+        if comm.0 >> COMM_BITS == 0 && peers >> (usize::BITS - COMM_BITS) == 0 {
+            recent_peers(comm).store(peers << COMM_BITS | comm.0, Relaxed);
+        }
+        Ok(peers)
+    }
+    let recent = recent_peers(comm).load(Relaxed);
+    if recent % (1 << COMM_BITS) == comm.0 { Ok(recent >> COMM_BITS) } else { ask(comm) }
+}
+
+/// For a new communicator, whose handle another may have had.
+pub fn forget_peers(new: Comm) {
+    recent_peers(new).store(0, Relaxed);
 }
 
 /// For an argument that only one rank of the local group gives.

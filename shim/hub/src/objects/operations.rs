@@ -10,11 +10,11 @@ pub struct Keep<T>(pub T);
 
 impl<T: Any> Operation for Keep<T> {}
 
-/// Ends when its function gives a status.
+/// Ends when its function says so.
 pub struct Until<F>(pub F);
 
-impl<F: Fn(Status) -> Option<Status> + 'static> Operation for Until<F> {
-    fn finish(&self, status: Status) -> Option<Status> {
+impl<F: Fn(&mut Status) -> bool + 'static> Operation for Until<F> {
+    fn finish(&self, status: &mut Status, _: bool) -> bool {
         self.0(status)
     }
 
@@ -30,10 +30,11 @@ impl<F: Fn(&Parts) -> Result + 'static> Operation for Repeated<F> {
     }
 }
 
-/// Puts the error of an operation's last step into its status, once the handler of `comm` has seen it.
-pub fn with_outcome(mut status: Status, outcome: Result, function: Function, comm: Comm) -> Status {
+/// Puts the error of an operation's last step into its status, once the handler of `comm` has seen it. Gives true.
+#[inline]
+pub fn end_with(status: &mut Status, outcome: Result, function: Function, comm: Comm) -> bool {
     if let Err(error) = outcome {
         status.error = error.raise(function, comm.0);
     }
-    status
+    true
 }

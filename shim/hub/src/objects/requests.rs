@@ -7,9 +7,9 @@
 use super::emulated;
 use crate::prelude::*;
 use crate::support::Words;
-use std::any::Any;
-use std::cell::Cell;
-use std::sync::atomic::Ordering::Relaxed;
+use std::any::{Any, TypeId};
+use std::cell::{Cell, UnsafeCell};
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 pub type Parts = [Cell<Request>];
 
@@ -19,10 +19,10 @@ pub trait Operation: Any {
         parts.iter().try_for_each(|part| change(part, |part| MPI.start(part)))
     }
 
-    /// Runs once all parts have ended, with the first one's status and the first error. It runs again for as
-    /// long as it gives `None`, and must then drive the backend. An error in the status has been raised.
-    fn finish(&self, status: Status) -> Option<Status> {
-        Some(status)
+    /// Runs once all parts have ended, with the first one's status and the first error, which has been raised. It runs
+    /// again for as long as it gives false, and must then drive the backend. It may wait if the call `blocks`.
+    fn finish(&self, _status: &mut Status, _blocks: bool) -> bool {
+        true
     }
 
     /// The request is freed before its end, and the backend may still read what the operation holds.
@@ -51,15 +51,22 @@ pub struct EmulatedRequest {
     /// That of the last round, until the request is retired.
     pub status: Cell<Status>,
     stage: Cell<Stage>,
-    parts: Vec<Cell<Request>>,
     ended: Cell<usize>,
+    handle: Request,
+    /// It changes only while nobody has the handle.
+    content: UnsafeCell<Content>,
+}
+
+#[derive(Default)]
+struct Content {
+    parts: Vec<Cell<Request>>,
     persistent: bool,
-    operation: Box<dyn Operation>,
+    operation: Option<Box<dyn Operation>>,
 }
 
 /// A freed request keeps its place and its memory, for the next one.
 static ADDRESSES: Words = Words::new();
-/// The freed places, and how many there are in all.
+/// The addresses of the freed ones, and how many there are in all.
 static PLACES: Lock<(Vec<usize>, usize)> = Lock::new((Vec::new(), 0));
 
 #[cold]
@@ -68,31 +75,36 @@ fn add_place(count: &mut usize) -> usize {
         awaited: Cell::new(MUST_POLL),
         status: Cell::new(Status::EMPTY),
         stage: Cell::new(Stage::Freed),
-        parts: Vec::new(),
         ended: Cell::new(0),
-        persistent: false,
-        operation: Box::new(()),
+        handle: emulated::handle(*count),
+        content: UnsafeCell::default(),
     }));
     // SAFETY: `count` is behind the lock.
     unsafe { ADDRESSES.set(*count, new.expose_provenance()) };
-    std::mem::replace(count, *count + 1)
+    *count += 1;
+    new.addr()
 }
 
 #[inline(always)]
-pub fn create(parts: &[Request], operation: impl Operation, persistent: bool) -> Request {
-    let (vacant, count) = &mut *PLACES.lock();
-    let index = vacant.pop().unwrap_or_else(|| add_place(count));
-    // SAFETY: nobody else has this place.
-    let new = unsafe { &mut *(ADDRESSES.get(index) as *mut EmulatedRequest) };
-    new.parts.extend(parts.iter().copied().map(Cell::new));
-    // The operation that stands in a freed place owns nothing.
-    std::mem::forget(std::mem::replace(&mut new.operation, Box::new(operation)));
-    new.persistent = persistent;
+pub fn create<T: Operation>(parts: &[Request], operation: T, persistent: bool) -> Request {
+    let address = {
+        let (vacant, count) = &mut *PLACES.lock();
+        vacant.pop().unwrap_or_else(|| add_place(count))
+    };
+    // SAFETY, for both: nobody else has this place.
+    let new = unsafe { &*(address as *const EmulatedRequest) };
+    let content = unsafe { &mut *new.content.get() };
+    content.parts.clear();
+    content.parts.extend(parts.iter().copied().map(Cell::new));
+    content.persistent = persistent;
+    if TypeId::of::<T>() != TypeId::of::<()>() {
+        content.operation = Some(Box::new(operation));
+    }
     new.rest();
     if !persistent {
-        new.await_part(0);
+        new.await_part(0, parts.first().copied());
     }
-    emulated::handle(index)
+    new.handle
 }
 
 #[cold]
@@ -100,13 +112,17 @@ pub fn invalid(cause: &str) -> Error {
     Error::new(MPI_ERR_REQUEST, format!("the request {cause}"))
 }
 
+#[inline(always)]
+fn among(addresses: &[AtomicUsize], request: Request) -> Option<&'static EmulatedRequest> {
+    let address = addresses.get(emulated::index(request))?.load(Relaxed);
+    // SAFETY: the places are added in order, and none is ever deallocated.
+    Some(unsafe { &*(address as *const EmulatedRequest) })
+}
+
 /// It is good until the request is freed.
 #[inline(always)]
 pub fn find<'a>(request: Request) -> Result<&'a EmulatedRequest> {
-    let address = ADDRESSES.get(emulated::index(request));
-    // SAFETY: no request in the table is ever deallocated.
-    let found = unsafe { (address as *const EmulatedRequest).as_ref() };
-    let live = found.filter(|it| it.stage.get() != Stage::Freed);
+    let live = among(ADDRESSES.all(), request).filter(|it| it.stage.get() != Stage::Freed);
     live.ok_or_else(|| invalid("is freed, or not of this kind"))
 }
 
@@ -114,61 +130,52 @@ pub fn find<'a>(request: Request) -> Result<&'a EmulatedRequest> {
 #[inline(always)]
 pub fn awaiting() -> impl Fn(Request) -> Request {
     let addresses = ADDRESSES.all();
-    move |request| match addresses.get(emulated::index(request)).map(|it| it.load(Relaxed)) {
-        // SAFETY: as in `find`.
-        Some(address @ 1..) => unsafe { (*(address as *const EmulatedRequest)).awaited.get() },
-        _ if request.is_emulated() => MUST_POLL,
-        _ => request,
+    move |request| {
+        let Some(it) = among(addresses, request) else {
+            cold_path();
+            return if request.is_emulated() { MUST_POLL } else { request };
+        };
+        it.awaited.get()
     }
 }
 
 pub fn free(request: &mut Request) -> Result {
-    let is_active = find(*request)?.poll(false) == Stage::Active;
-    vacate(request, is_active)
-}
-
-/// For a request that has been found.
-#[inline(always)]
-fn vacate(request: &mut Request, is_active: bool) -> Result {
-    let index = emulated::index(std::mem::replace(request, MPI_REQUEST_NULL));
+    let it = find(*request)?;
+    *request = MPI_REQUEST_NULL;
+    let is_active = it.poll(false) == Stage::Active;
     // SAFETY: the program has given up the request.
-    let it = unsafe { &mut *(ADDRESSES.get(index) as *mut EmulatedRequest) };
-    (it.stage, it.awaited) = (Stage::Freed.into(), MUST_POLL.into());
-    let mut operation = Some(std::mem::replace(&mut it.operation, Box::new(())));
-    if let Some(operation) = operation.take_if(|_| is_active) {
-        operation.abandon(&it.parts);
+    if let Some(operation) = unsafe { (*it.content.get()).operation.take_if(|_| is_active) } {
+        operation.abandon(&it.content().parts);
     }
-    let mut left = it.parts.iter().map(Cell::get).filter(|&part| part != MPI_REQUEST_NULL);
-    let freed = left.try_for_each(|mut part| MPI.request_free(&mut part));
-    it.parts.clear();
-    PLACES.lock().0.push(index);
+    let freed = it.free_parts();
+    it.vacate();
     freed
 }
 
-/// Frees a request that is not active, or readies it for another round.
-#[inline(always)]
-pub fn retire(request: &mut Request) -> Result {
-    let it = find(*request)?;
-    if !it.persistent {
-        return vacate(request, false);
-    }
-    it.rest();
-    Ok(())
-}
-
 impl EmulatedRequest {
+    #[inline(always)]
+    fn content(&self) -> &Content {
+        // SAFETY: see the field.
+        unsafe { &*self.content.get() }
+    }
+
+    #[inline(always)]
     fn rest(&self) {
         self.stage.set(Stage::Inactive);
         self.awaited.set(MPI_REQUEST_NULL);
         self.status.set(Status::EMPTY);
     }
 
-    fn await_part(&self, position: usize) {
-        let part = self.parts.get(position).map(Cell::get);
-        let backends = part.filter(|part| !part.is_emulated() && *part != MPI_REQUEST_NULL);
+    #[inline(always)]
+    fn await_part(&self, position: usize, part: Option<Request>) {
+        let backends = part.filter(|part| part.0 as isize >= PREDEFINED_LIMIT as isize);
         self.awaited.set(backends.unwrap_or(MUST_POLL));
         self.ended.set(position);
         self.stage.set(Stage::Active);
+    }
+
+    fn await_next(&self, position: usize) {
+        self.await_part(position, self.content().parts.get(position).map(Cell::get));
     }
 
     #[cold]
@@ -182,57 +189,95 @@ impl EmulatedRequest {
 
     /// `left` is what the backend has left of the awaited part.
     pub fn note_end(&self, left: Request, status: Status, result: Result) {
-        self.parts[self.ended.get()].set(left);
+        self.content().parts[self.ended.get()].set(left);
         if self.ended.get() == 0 {
             self.status.set(status);
         }
         result.unwrap_or_else(|error| self.note_error(error));
-        self.await_part(self.ended.get() + 1);
+        self.await_next(self.ended.get() + 1);
     }
 
-    /// With `blocks`, it waits for the parts, though not for the operation.
+    /// With `blocks`, it waits for the parts, though perhaps not for the operation.
     #[inline(always)]
     pub fn poll(&self, blocks: bool) -> Stage {
-        if self.stage.get() == Stage::Active {
-            self.advance(blocks);
+        if self.stage.get() != Stage::Active {
+            return self.stage.get();
         }
-        self.stage.get()
-    }
-
-    fn advance(&self, blocks: bool) {
-        for (position, part) in self.parts.iter().enumerate().skip(self.ended.get()) {
-            let status = if position == 0 { self.status.as_ptr() } else { null_mut() };
-            // SAFETY: nothing else uses the two cells during the call.
+        let Content { parts, operation, .. } = self.content();
+        while let Some(part) = parts.get(self.ended.get()) {
+            let status = if self.ended.get() == 0 { self.status.as_ptr() } else { null_mut() };
+            // SAFETY, for both: nothing else uses the cells during the call.
             match unsafe { complete(&mut *part.as_ptr(), status, blocks) } {
-                Ok(false) => return self.await_part(position),
+                Ok(false) => {
+                    self.await_next(self.ended.get());
+                    return Stage::Active;
+                }
                 Ok(true) => {}
                 Err(error) => self.note_error(error),
             }
+            self.ended.set(self.ended.get() + 1);
         }
-        self.await_part(self.parts.len());
-        if let Some(status) = self.operation.finish(self.status.get()) {
-            self.status.set(status);
-            self.stage.set(Stage::Done);
+        self.awaited.set(MUST_POLL);
+        if operation
+            .as_ref()
+            .is_some_and(|it| !it.finish(unsafe { &mut *self.status.as_ptr() }, blocks))
+        {
+            return Stage::Active;
         }
+        self.stage.set(Stage::Done);
+        Stage::Done
     }
 
+    #[inline(always)]
     pub fn start(&self) -> Result {
         if self.stage.get() != Stage::Inactive {
             return Err(invalid("is active already"));
         }
-        self.operation.start(&self.parts).map(|()| self.await_part(0))
+        let Content { parts, operation, .. } = self.content();
+        operation.as_deref().unwrap_or(&()).start(parts).map(|()| self.await_next(0))
+    }
+
+    /// Frees a request that is not active, or readies it for another round.
+    #[inline(always)]
+    pub fn retire(&self, request: &mut Request) -> Result {
+        if self.content().persistent {
+            self.rest();
+            return Ok(());
+        }
+        *request = MPI_REQUEST_NULL;
+        // The backend has freed all parts but those that have failed.
+        let freed = if self.status.get().error == MPI_SUCCESS { Ok(()) } else { self.free_parts() };
+        self.vacate();
+        freed
+    }
+
+    #[cold]
+    fn free_parts(&self) -> Result {
+        let mut left =
+            self.content().parts.iter().map(Cell::get).filter(|&it| it != MPI_REQUEST_NULL);
+        left.try_for_each(|mut part| MPI.request_free(&mut part))
+    }
+
+    #[inline(always)]
+    fn vacate(&self) {
+        self.stage.set(Stage::Freed);
+        self.awaited.set(MUST_POLL);
+        // SAFETY: the program has given up the request.
+        drop(unsafe { (*self.content.get()).operation.take() });
+        PLACES.lock().0.push(std::ptr::from_ref(self).expose_provenance());
     }
 
     pub fn cancel(&self) -> Result {
-        let open = self.parts.iter().skip(self.ended.get()).map(Cell::get);
+        let open = self.content().parts.iter().skip(self.ended.get()).map(Cell::get);
         let mut open =
             open.filter(|&it| it != MPI_REQUEST_NULL && self.stage.get() == Stage::Active);
         open.try_for_each(|mut part| MPI.cancel(&mut part))
     }
 
     /// Other threads may use the operation, as far as that bears it.
+    #[inline(always)]
     pub fn operation<T: Operation>(&self) -> Option<&T> {
-        (self.operation.as_ref() as &dyn Any).downcast_ref()
+        (self.content().operation.as_deref()? as &dyn Any).downcast_ref()
     }
 }
 

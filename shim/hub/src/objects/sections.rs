@@ -2,6 +2,7 @@
 
 use super::datatypes::{Temporary, size_of_type, span_of};
 use super::hidden::{self, Data};
+use super::operations::end_with;
 use super::requests::{Operation, Parts};
 use crate::prelude::*;
 use anympi_bridge::Section;
@@ -215,10 +216,8 @@ impl Operation for WithCopies {
         ().start(parts)
     }
 
-    fn finish(&self, mut status: Status) -> Option<Status> {
-        if let Err(error) = self.0.borrow().iter().try_for_each(|copy| unsafe { copy.scatter() }) {
-            status.error = error.raise(Function::Wait, 0);
-        }
-        Some(status)
+    fn finish(&self, status: &mut Status, _: bool) -> bool {
+        let scattered = self.0.borrow().iter().try_for_each(|copy| unsafe { copy.scatter() });
+        end_with(status, scattered, Function::Wait, MPI_COMM_NULL)
     }
 }

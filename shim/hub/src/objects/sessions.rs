@@ -35,7 +35,7 @@ pub fn check(session: Session) -> Result {
     }
     // There is no handler to ask such a session for.
     let error = Error::new(MPI_ERR_SESSION, "the session is null or finalised");
-    Err(Error::Raised(error.raise(Function::SessionGetInfo, MPI_SESSION_NULL.0)))
+    Err(Error::seen(error.raise(Function::SessionGetInfo, MPI_SESSION_NULL.0)))
 }
 
 pub fn whole_job() -> Result<Members> {

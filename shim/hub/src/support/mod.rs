@@ -15,6 +15,7 @@ impl Words {
     pub(crate) const fn new() -> Self {
         Self {
             start: atomic::AtomicPtr::new(std::ptr::dangling_mut()),
+            length: atomic::AtomicUsize::new(0),
             capacity: atomic::AtomicUsize::new(0),
         }
     }

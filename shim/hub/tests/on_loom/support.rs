@@ -8,7 +8,11 @@ use loom::sync::{Mutex, MutexGuard};
 use std::marker::PhantomData;
 
 pub fn words() -> words::Words {
-    words::Words { start: atomic::AtomicPtr::new(std::ptr::dangling_mut()), capacity: 0.into() }
+    words::Words {
+        start: atomic::AtomicPtr::new(std::ptr::dangling_mut()),
+        length: 0.into(),
+        capacity: 0.into(),
+    }
 }
 
 pub struct Lock<T>(Lazy<Mutex<T>>);

@@ -6,7 +6,7 @@ use super::sides::Arguments;
 use crate::objects::hidden::{self, SURE_TAGS};
 use crate::objects::keyvals::duplicate_bare;
 use crate::objects::lineage;
-use crate::objects::operations::{Repeated, with_outcome};
+use crate::objects::operations::{Repeated, end_with};
 use crate::objects::references::Held;
 use crate::objects::requests::{self, Operation, Parts, change};
 use crate::prelude::*;
@@ -72,10 +72,11 @@ impl Operation for Planned {
         unsafe { self.plan.post(parts, self.tag, self.shared.0).map_err(Error::unseen) }
     }
 
-    fn finish(&self, status: Status) -> Option<Status> {
+    fn finish(&self, status: &mut Status, _: bool) -> bool {
         let outcome = raised(status.error).map_err(Error::unseen);
         let outcome = outcome.and_then(|()| unsafe { self.plan.finish() });
-        Some(with_outcome(Status::EMPTY, outcome, self.function, self.comm))
+        *status = Status::EMPTY;
+        end_with(status, outcome, self.function, self.comm)
     }
 }
 

@@ -161,7 +161,7 @@ fn flush(owner: Owner) -> Result {
 fn iflush(owner: Owner, new: &mut Request) -> Result {
     Demand::Buffers.make();
     let flushing = account_of(owner).map(|account| account.outbox.flushing(None));
-    let is_over = move |status| flushing.iter().all(|is_flushed| is_flushed()).then_some(status);
+    let is_over = move |_: &mut Status| flushing.iter().all(|is_flushed| is_flushed());
     *new = requests::create(&[], Until(is_over), false);
     Ok(())
 }

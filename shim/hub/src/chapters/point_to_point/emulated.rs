@@ -1,8 +1,10 @@
 //! The calls that take requests, for when one of those is the hub's. The backend gets the same
 //! array with null, or the part that is to end next, in place of ours. Statuses here are the stub's, so `MPI_ERROR` may be written.
 
-use crate::objects::requests::{self, MUST_POLL, Stage};
+use crate::marshal::unrolled;
+use crate::objects::requests::{self, EmulatedRequest, MUST_POLL, Stage};
 use crate::prelude::*;
+use smallvec::SmallVec;
 
 pub use super::inspection::{
     request_get_status_all, request_get_status_any, request_get_status_some,
@@ -27,21 +29,17 @@ unsafe fn store(statuses: *mut Status, index: usize, status: Status) {
     }
 }
 
-/// Hands over the status of a request that is not active.
+/// Sets the flag. If the request is not active, this hands over its status and gives its error.
 #[inline(always)]
-unsafe fn report(
-    request: Request,
-    flag: &mut c_int,
-    status: *mut Status,
-    blocks: bool,
-) -> Result<Code> {
-    let it = requests::find(request)?;
-    *flag = (it.poll(blocks) != Stage::Active).into();
-    if *flag == 0 {
-        return Ok(MPI_SUCCESS);
-    }
+unsafe fn report(it: &EmulatedRequest, flag: &mut c_int, status: *mut Status) -> Option<Code> {
+    *flag = (it.poll(false) != Stage::Active).into();
+    (*flag != 0).then(|| hand_over(it, status))
+}
+
+#[inline(always)]
+unsafe fn hand_over(it: &EmulatedRequest, status: *mut Status) -> Code {
     store(status, 0, it.status.get());
-    Ok(it.status.get().error)
+    it.status.get().error
 }
 
 pub unsafe fn request_get_status(
@@ -49,58 +47,44 @@ pub unsafe fn request_get_status(
     flag: &mut c_int,
     status: *mut Status,
 ) -> Result {
-    raised(report(request, flag, status, false)?)
-}
-
-#[inline(always)]
-unsafe fn complete(
-    request: &mut Request,
-    flag: &mut c_int,
-    status: *mut Status,
-    blocks: bool,
-) -> Result {
-    let code = report(*request, flag, status, blocks)?;
-    if *flag != 0 {
-        requests::retire(request)?;
-    }
-    raised(code)
+    report(requests::find(request)?, flag, status).map_or(Ok(()), raised)
 }
 
 pub unsafe fn test(request: &mut Request, flag: &mut c_int, status: *mut Status) -> Result {
-    complete(request, flag, status, false)
+    let it = requests::find(*request)?;
+    report(it, flag, status).map_or(Ok(()), |code| it.retire(request).and(raised(code)))
 }
 
 /// Runs `work` on the array without our requests.
 fn without_emulated(requests: &mut [Request], work: impl FnOnce(*mut Request) -> Result) -> Result {
     let theirs =
         |&request: &Request| if request.is_emulated() { MPI_REQUEST_NULL } else { request };
-    let mut copy: Vec<_> = requests.iter().map(theirs).collect();
+    let mut copy: SmallVec<[_; 32]> = requests.iter().map(theirs).collect();
     let result = work(copy.as_mut_ptr());
     let pairs = requests.iter_mut().zip(copy);
     pairs.filter(|(request, _)| !request.is_emulated()).for_each(|(request, new)| *request = new);
     result
 }
 
-/// Our finished requests with their positions, and whether others of ours are still active.
-fn poll_emulated(requests: &[Request]) -> Result<(Vec<(usize, Status)>, bool)> {
-    let (mut done, mut any_active) = (Vec::new(), false);
-    for (index, &request) in
-        requests.iter().enumerate().filter(|(_, request)| request.is_emulated())
-    {
-        let it = requests::find(request)?;
-        match it.poll(false) {
-            Stage::Active => any_active = true,
-            Stage::Done => done.push((index, it.status.get())),
-            _ => {}
-        }
+/// Ends one of several requests. An error of its own changes the `result` of the call.
+#[inline(always)]
+unsafe fn end(
+    request: &mut Request,
+    statuses: *mut Status,
+    index: usize,
+    result: &mut Result,
+) -> Result {
+    let it = requests::find(*request)?;
+    store(statuses, index, it.status.get());
+    if it.status.get().error != MPI_SUCCESS && result.is_ok() {
+        *result = raised(MPI_ERR_IN_STATUS);
     }
-    Ok((done, any_active))
+    it.retire(request)
 }
 
-/// The result of a call with several statuses, given the backend's and those of our requests.
-fn combined(theirs: Result, ours: &[(usize, Status)]) -> Result {
-    let failed = ours.iter().any(|(_, status)| status.error != MPI_SUCCESS);
-    theirs.and(raised(if failed { MPI_ERR_IN_STATUS } else { MPI_SUCCESS }))
+unsafe fn end_all(requests: &mut [Request], statuses: *mut Status, mut result: Result) -> Result {
+    let mut ours = requests.iter_mut().enumerate().filter(|it| it.1.is_emulated());
+    ours.try_for_each(|(index, request)| end(request, statuses, index, &mut result)).and(result)
 }
 
 pub unsafe fn testall(
@@ -109,20 +93,16 @@ pub unsafe fn testall(
     flag: &mut c_int,
     statuses: *mut Status,
 ) -> Result {
-    let (done, any_active) = poll_emulated(requests)?;
+    let mut any_active = false;
+    for &request in requests.iter().filter(|request| request.is_emulated()) {
+        any_active |= requests::find(request)?.poll(false) == Stage::Active;
+    }
     *flag = 0;
     if any_active {
         return Ok(());
     }
     let theirs = without_emulated(requests, |rest| MPI.testall(count, rest, flag, statuses));
-    if *flag == 0 && theirs.is_ok() {
-        return Ok(());
-    }
-    for &(index, status) in &done {
-        store(statuses, index, status);
-        requests::retire(&mut requests[index])?;
-    }
-    combined(theirs, &done)
+    if *flag == 0 && theirs.is_ok() { Ok(()) } else { end_all(requests, statuses, theirs) }
 }
 
 unsafe fn complete_any(
@@ -133,10 +113,15 @@ unsafe fn complete_any(
     status: *mut Status,
     blocks: bool,
 ) -> Result {
-    let (stand_in, mut any_polled) = (requests::awaiting(), false);
-    let mut awaited = Vec::from_iter(requests.iter().copied().map(stand_in));
-    // Of the backend's requests none is 0, and this look for one is vectorised.
-    let has_polled = awaited.iter().fold(0, |signs, it| signs | it.0.wrapping_sub(1) as isize) < 0;
+    let (stand_in, mut signs, mut any_polled) = (requests::awaiting(), 0, false);
+    let mut awaited = Box::new_uninit_slice(requests.len());
+    unrolled::<8>(requests.len(), |position| {
+        let part =
+            *awaited.get_unchecked_mut(position).write(stand_in(*requests.get_unchecked(position)));
+        // Of the backend's requests none is 0.
+        signs |= part.0.wrapping_sub(1) as isize;
+    });
+    let (mut awaited, has_polled) = (awaited.assume_init(), signs < 0);
     let polled = if has_polled { &mut awaited[..] } else { &mut [] };
     for (position, awaited) in polled.iter_mut().enumerate().filter(|it| *it.1 == MUST_POLL) {
         let it = requests::find(requests[position])?;
@@ -187,21 +172,22 @@ pub unsafe fn testsome(
     indices: Outputs<c_int>,
     statuses: *mut Status,
 ) -> Result {
-    let (done, any_active) = poll_emulated(requests)?;
     *outcount = MPI_UNDEFINED;
-    let theirs = without_emulated(requests, |rest| {
+    let mut result = without_emulated(requests, |rest| {
         MPI.testsome(count, rest, outcount, indices.start, statuses)
     });
-    if *outcount == MPI_UNDEFINED && (any_active || !done.is_empty()) {
-        *outcount = 0;
+    for (index, request) in requests.iter_mut().enumerate().filter(|it| it.1.is_emulated()) {
+        let stage = requests::find(*request)?.poll(false);
+        if stage != Stage::Inactive && *outcount == MPI_UNDEFINED {
+            *outcount = 0;
+        }
+        if stage == Stage::Done {
+            indices.write(*outcount as usize, [index as c_int]);
+            end(request, statuses, *outcount as usize, &mut result)?;
+            *outcount += 1;
+        }
     }
-    for &(index, status) in &done {
-        indices.write(*outcount as usize, [index as c_int]);
-        store(statuses, *outcount as usize, status);
-        *outcount += 1;
-        requests::retire(&mut requests[index])?;
-    }
-    combined(theirs, &done)
+    result
 }
 
 /// Repeats a test until it sets its flag.
@@ -213,15 +199,23 @@ fn until(mut test: impl FnMut(&mut c_int) -> Result) -> Result {
     Ok(())
 }
 
+#[inline(always)]
 pub unsafe fn wait(request: &mut Request, status: *mut Status) -> Result {
-    until(|flag| complete(request, flag, status, true))
+    let it = requests::find(*request)?;
+    while it.poll(true) == Stage::Active {}
+    let code = hand_over(it, status);
+    it.retire(request).and(raised(code))
 }
 
 pub unsafe fn waitall(count: c_int, requests: &mut [Request], statuses: *mut Status) -> Result {
     for &request in requests.iter().filter(|request| request.is_emulated()) {
         while requests::find(request)?.poll(true) == Stage::Active {}
     }
-    until(|flag| testall(count, requests, flag, statuses))
+    let theirs = match requests.iter().all(|request| request.is_emulated()) {
+        true => Ok(()),
+        false => without_emulated(requests, |rest| MPI.waitall(count, rest, statuses)),
+    };
+    end_all(requests, statuses, theirs)
 }
 
 pub unsafe fn waitany(

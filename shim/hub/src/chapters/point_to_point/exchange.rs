@@ -73,5 +73,9 @@ unsafe fn receive(data: Data, source: Rank, tag: Tag, comm: Comm) -> Result<Requ
     // MPICH 4.0 gives the wrong status for this when it is nonblocking.
     let mut status = Status::EMPTY;
     MPI.recv_c(data.start, data.count, data.datatype, source, tag, comm, &mut status)?;
-    Ok(requests::create(&[], Until(move |_| Some(status)), false))
+    let end = move |own: &mut Status| {
+        *own = status;
+        true
+    };
+    Ok(requests::create(&[], Until(end), false))
 }

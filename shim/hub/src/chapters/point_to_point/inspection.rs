@@ -3,24 +3,14 @@
 use crate::objects::requests::{self, Stage, WAS_QUERIED};
 use crate::prelude::*;
 
-enum State {
-    Inactive,
-    Active,
-    Done(Status),
-}
-
 fn is_empty(status: &Status) -> bool {
     (status.source, status.tag, status.payload) == (MPI_ANY_SOURCE, MPI_ANY_TAG, Payload::default())
 }
 
-fn state_of(request: Request) -> Result<State> {
+/// The status of one that is inactive is the empty one.
+fn state_of(request: Request) -> Result<(Stage, Status)> {
     if request.is_emulated() {
-        let it = requests::find(request)?;
-        return Ok(match it.poll(false) {
-            Stage::Active => State::Active,
-            Stage::Done => State::Done(it.status.get()),
-            _ => State::Inactive,
-        });
+        return requests::find(request).map(|it| (it.poll(false), it.status.get()));
     }
     // MPICH leaves these fields alone for a send.
     let (mut status, mut flag) = (Status::EMPTY, 0);
@@ -29,14 +19,14 @@ fn state_of(request: Request) -> Result<State> {
     // SAFETY: the status is a real one.
     if let Err(error) = unsafe { MPI.request_get_status(request, &mut flag, &mut status) } {
         status.error = error.raise(Function::RequestGetStatus, 0);
-        return Ok(State::Done(status));
+        return Ok((Stage::Done, status));
     }
+    // No other request that has ended shows the empty status.
+    let is_inactive = request == MPI_REQUEST_NULL || is_empty(&status) && !WAS_QUERIED.get();
     Ok(match flag {
-        0 => State::Active,
-        _ if request == MPI_REQUEST_NULL => State::Inactive,
-        // No other request that has ended shows the empty status.
-        _ if is_empty(&status) && !WAS_QUERIED.get() => State::Inactive,
-        _ => State::Done(status),
+        0 => (Stage::Active, Status::EMPTY),
+        _ if is_inactive => (Stage::Inactive, Status::EMPTY),
+        _ => (Stage::Done, status),
     })
 }
 
@@ -63,11 +53,10 @@ pub unsafe fn request_get_status_all(
     let mut found = Vec::with_capacity(requests.len());
     *flag = 0;
     for &request in requests {
-        found.push(match state_of(request)? {
-            State::Active => return Ok(()),
-            State::Inactive => Status::EMPTY,
-            State::Done(status) => status,
-        });
+        match state_of(request)? {
+            (Stage::Active, _) => return Ok(()),
+            (_, status) => found.push(status),
+        }
     }
     *flag = 1;
     store(&found, statuses)
@@ -84,9 +73,9 @@ pub unsafe fn request_get_status_any(
     let mut found = Status::EMPTY;
     for (position, &request) in requests.iter().enumerate() {
         match state_of(request)? {
-            State::Inactive => {}
-            State::Active => *flag = 0,
-            State::Done(status) => {
+            (Stage::Inactive | Stage::Freed, _) => {}
+            (Stage::Active, _) => *flag = 0,
+            (Stage::Done, status) => {
                 (*index, *flag, found) = (position as c_int, 1, status);
                 break;
             }
@@ -106,9 +95,9 @@ pub unsafe fn request_get_status_some(
     let (mut found, mut any_active) = (Vec::new(), false);
     for (position, &request) in requests.iter().enumerate() {
         match state_of(request)? {
-            State::Inactive => {}
-            State::Active => any_active = true,
-            State::Done(status) => {
+            (Stage::Inactive | Stage::Freed, _) => {}
+            (Stage::Active, _) => any_active = true,
+            (Stage::Done, status) => {
                 indices.write(found.len(), [position as c_int]);
                 found.push(status);
             }
