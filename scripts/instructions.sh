@@ -16,7 +16,7 @@ vendor_budgets=(10 24 22 50 30 70 4200)
 calls=(1 1 1 1 1 2 65) statuses=(0 0 0 1 0 0 64) send_buffers=(0 0 0 0 1 0 0)
 iterations=500 manner=plain languages=(C)
 [[ ${1-} != --as-binding ]] || {
-    manner=binding standard_budgets=(14 22 20 50 24 48 2960) vendor_budgets=(17 32 38 60 42 86 5050)
+    manner=binding standard_budgets=(14 22 20 46 22 48 2800) vendor_budgets=(16 28 28 55 37 84 4500)
     shift
 }
 [[ ${1-} != --fortran ]] || { languages+=(mpi mpi_f08) && shift; }
@@ -115,9 +115,9 @@ judge_others() {
     row 'over openmpi4' "${patterns[@]}"
     # shellcheck disable=SC2086
     row natively $native
-    budgets=(388 680 18000 140 60 290 690 2050 205 1000 170 450)
+    budgets=(388 680 18000 140 60 290 690 2050 200 900 170 450)
     hold 'added by the standard front' "$native" standard standard others
-    budgets=(545 910 30000 180 145 440 750 2400 225 1100 205 1150)
+    budgets=(535 900 30000 180 140 440 740 2400 205 910 205 1150)
     hold 'added by the mpich front' "$native" mpich mpich4 others
 }
 

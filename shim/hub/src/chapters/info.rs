@@ -13,7 +13,7 @@ fn checked<'a>(front: &Front, key: &'a CStr) -> Result<&'a CStr> {
 }
 
 /// Sets `flag`, and shows the value if there is one.
-#[inline]
+#[inline(always)]
 fn look_up(
     front: &Front,
     handle: Info,
@@ -127,6 +127,7 @@ pub fn info_get_valuelen(
     })
 }
 
+#[inline(always)]
 pub unsafe fn info_get_string(
     front: &'static Front,
     handle: Info,

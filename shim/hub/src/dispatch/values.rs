@@ -7,6 +7,8 @@ use std::marker::PhantomData;
 /// A canonical value that each ABI holds in a word of its own.
 pub trait Value: Copy + 'static {
     type Word<A: Abi>: Word;
+    /// For a handle, the canonical one that is null.
+    const NULL_HANDLE: Option<Self> = None;
     const IS_REQUEST: bool = false;
 
     fn encode<S: Codec>(self) -> Self::Word<S::Abi>;
@@ -87,6 +89,7 @@ macro_rules! handles {
     ($word:ty: $($handle:ident)*) => {$(
         impl Value for $handle {
             type Word<A: Abi> = $word;
+            const NULL_HANDLE: Option<Self> = Some(<Self as Handle>::NULL);
             const IS_REQUEST: bool = matches!(Self::KIND, HandleKind::Request);
 
             #[inline(always)]
@@ -189,6 +192,10 @@ pub const fn difference<A: Codec, B: Codec>(kind: ConstantKind, canonical: i32) 
         ^ B::Abi::DESCRIPTION.constants(kind).encode(canonical)
 }
 
+const fn ranks_of<S: Codec>() -> &'static Pairs {
+    S::Abi::DESCRIPTION.constants(Rank::KIND)
+}
+
 macro_rules! ranks_and_tags {
     ($($constant:ident)*) => {$(
         impl Value for $constant {
@@ -223,8 +230,11 @@ macro_rules! ranks_and_tags {
                 // SAFETY: the table has an entry for each special number. As constants, its values would be set up
                 // in another register, which costs the way above two instructions.
                 let special = |word: i32| unsafe { table.as_ptr().add((word - LOWEST_SPECIAL) as u32 as usize).read_volatile().into() };
-                if word == const { From::Abi::DESCRIPTION.constants(Rank::KIND).encode(MPI_PROC_NULL.0) } {
+                if word == const { ranks_of::<From>().encode(MPI_PROC_NULL.0) } {
                     return special(word);
+                }
+                if word == const { ranks_of::<From>().encode(MPI_ANY_SOURCE.0) } {
+                    return if const { difference::<From, To>(Rank::KIND, MPI_ANY_SOURCE.0) == 0 } { word } else { special(word) };
                 }
                 cold_path();
                 if word < LOWEST_SPECIAL { word } else { special(word) }

@@ -34,8 +34,8 @@ unsafe fn restore_null<I: Codec>(in_place: *mut Request) {
 pub struct Output<I: Codec, V: Value>(MaybeUninit<Encoded<I, V>>);
 
 impl<I: Codec, V: Value> Output<I, V> {
-    /// The backend makes a request exactly when the call succeeds, and never a null one.
-    const IS_SURE: bool = V::IS_REQUEST && I::IS_DIRECT;
+    /// The backend gives a constant or a request exactly when the call succeeds, and never a null request.
+    const IS_SURE: bool = I::IS_DIRECT && (V::IS_REQUEST || V::NULL_HANDLE.is_none());
 
     #[inline(always)]
     pub fn new() -> Self {
@@ -65,18 +65,23 @@ impl<I: Codec, V: Value> Output<I, V> {
         has_succeeded: bool,
         adjust: impl FnOnce(V) -> V,
     ) {
-        if Self::IS_SURE {
-            if is_in_place::<O, I, V>() {
-                if !has_succeeded {
-                    restore_null::<I>(outer.cast());
-                }
-            } else if has_succeeded {
-                *outer = Encoded::new(Word::truncate(O::adopt_request::<I::Abi>(
-                    self.0.assume_init().0.widen(),
-                )));
+        if is_in_place::<O, I, V>() {
+            if !has_succeeded {
+                restore_null::<I>(outer.cast());
             }
-        } else if self.0.assume_init().0 != Word::UNWRITTEN {
-            *outer = Encoded::new(adjust(self.0.assume_init().decode()).adopt::<O>());
+        } else if if Self::IS_SURE {
+            has_succeeded
+        } else {
+            self.0.assume_init().0 != Word::UNWRITTEN
+        } {
+            let inner = self.0.assume_init();
+            *outer = match V::NULL_HANDLE {
+                None => inner.convert(),
+                _ if Self::IS_SURE => {
+                    Encoded::new(Word::truncate(O::adopt_request::<I::Abi>(inner.0.widen())))
+                }
+                _ => Encoded::new(adjust(inner.decode()).adopt::<O>()),
+            };
         }
     }
 }
@@ -102,7 +107,11 @@ impl<I: Codec, V: Value> Updated<I, V> {
         } else if V::IS_REQUEST && I::IS_DIRECT {
             *outer.cast() = request_out::<O, I>(*self.0.as_ptr().cast());
         } else if self.0.assume_init().0 != given.0 {
-            let replaced = outer.replace(Encoded::new(self.0.assume_init().decode().adopt::<O>()));
+            let inner = self.0.assume_init();
+            let replaced = outer.replace(match V::NULL_HANDLE {
+                Some(null) if inner.0 == null.encode::<I>() => Encoded::encode(null),
+                _ => Encoded::new(inner.decode().adopt::<O>()),
+            });
             V::release::<O>(replaced.0);
         }
     }

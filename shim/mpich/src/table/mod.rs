@@ -72,6 +72,17 @@ mod tests {
 
     #[test]
     fn threads_agree_on_the_handles_of_more_requests_than_a_chunk_holds() {
+        let emulated = (1..20_000).map(|n: usize| (4096 + n).wrapping_neg());
+        for (canonical, word) in emulated
+            .chain((1..20_000).map(|n| 1 << 40 | n * 704))
+            .map(|it| (it, requests::intern(it)))
+        {
+            assert_eq!(
+                requests::guess(word) as usize,
+                canonical,
+                "a few must all be found at the first look"
+            );
+        }
         let all = || (1..3 << (state::REQUEST_BITS - 1)).map(|n: usize| n * 704);
         let found = std::sync::OnceLock::new();
         on_8_threads(|_| {

@@ -12,6 +12,8 @@ const CHUNK: usize = 1 << REQUEST_BITS;
 
 /// How many places of a chunk are tried before the next chunk.
 const PROBES: usize = 8;
+/// Handles that are numbers fill runs of places, which a probe must leave.
+const STRIDE: usize = 40503;
 
 /// Addresses that are 128 bytes apart become neighbours, so that a large pool of requests neither
 /// collides nor misses the processor's cache. The second term tells apart handles that are numbers.
@@ -72,7 +74,8 @@ pub fn intern(canonical: usize) -> u32 {
 fn probe(canonical: usize) -> u32 {
     for number in 0.. {
         let chunk = requests(number, true).unwrap_or_else(|| exhausted());
-        for index in (0..PROBES).map(|step| (hash(canonical) + step) % CHUNK).filter(|&it| it != 0)
+        for index in
+            (0..PROBES).map(|step| (hash(canonical) + step * STRIDE) % CHUNK).filter(|&it| it != 0)
         {
             let take = |owner| (owner == 0).then_some(canonical);
             if chunk[index]
