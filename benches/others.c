@@ -3,12 +3,12 @@
 #include "patterns.h"
 #include <mpi.h>
 
-enum { MANY = 1000, PARTITIONS = 4, MOST_PEERS = 60 };
+enum { MANY = 1000, PARTITIONS = 4, MOST_PEERS = 60, CROWD = 600 };
 
-static MPI_Comm alone, graphs[2];
+static MPI_Comm alone, graphs[3];
 static MPI_Request requests[MANY];
 static MPI_Status status;
-static int source[MOST_PEERS] = {5}, sink[MOST_PEERS], ones[MOST_PEERS], zeros[MOST_PEERS];
+static int source[CROWD] = {5}, sink[CROWD], ones[CROWD], zeros[CROWD];
 
 static int isendrecv(long n) {
     for (*sink = 0; n > 0; n--) {
@@ -114,6 +114,19 @@ static int alltoallw(long n, MPI_Comm graph) {
 static int alltoallw_6(long n) { return alltoallw(n, graphs[0]); }
 static int alltoallw_60(long n) { return alltoallw(n, graphs[1]); }
 
+/* With more peers than are converted on the stack. Only the first gets data. */
+static int alltoallv_c_600(long n) {
+#if MPI_VERSION >= 4
+    static const MPI_Count counts[CROWD] = {1};
+    static const MPI_Aint places[CROWD];
+    for (*sink = 0; n > 0; n--) MPI_Neighbor_alltoallv_c(source, counts, places, MPI_INT, sink, counts, places, MPI_INT, graphs[2]);
+#else
+    static const int counts[CROWD] = {1};
+    for (*sink = 0; n > 0; n--) MPI_Neighbor_alltoallv(source, counts, zeros, MPI_INT, sink, counts, zeros, MPI_INT, graphs[2]);
+#endif
+    return *sink == *source;
+}
+
 static int translate(long n, int ranks) {
     MPI_Group members;
     MPI_Comm_group(alone, &members);
@@ -138,15 +151,15 @@ pattern *find_pattern(const char *name) {
     static const struct named_pattern all[] = {
         NAMED(isendrecv), NAMED(partitioned), NAMED(waitany_1000), NAMED(alltoallv), NAMED(alltoallv_c),
         NAMED(group), NAMED(vector_type), NAMED(alltoallw_6), NAMED(alltoallw_60), NAMED(translate_6),
-        NAMED(translate_60), NAMED(testall_6), NAMED(testall_60), {0}};
+        NAMED(translate_60), NAMED(testall_6), NAMED(testall_60), NAMED(alltoallv_c_600), {0}};
     return pattern_among(all, name);
 }
 
 int begin_patterns(int as_binding) {
     MPI_Init(NULL, NULL);
     MPI_Comm_dup(MPI_COMM_SELF, &alone);
-    for (int i = 0; i < MOST_PEERS; i++) ones[i] = 1;
-    for (int i = 0, peers = MOST_PEERS / 10; i < 2; i++, peers *= 10)
+    for (int i = 0; i < CROWD; i++) ones[i] = 1;
+    for (int i = 0, peers = MOST_PEERS / 10; i < 3; i++, peers *= 10)
         MPI_Dist_graph_create_adjacent(alone, peers, zeros, ones, peers, zeros, ones, MPI_INFO_NULL, 0, graphs + i);
     return 0;
 }

@@ -109,15 +109,16 @@ judge_sections() {
 
 # Open MPI 4.1 has none of MPI 4, so these are fill-ins there.
 judge_others() {
-    local patterns=(isendrecv partitioned waitany_1000 alltoallv_c group vector_type {alltoallw,translate,testall}_{6,60})
+    local patterns=(isendrecv partitioned waitany_1000 alltoallv_c group vector_type {alltoallw,translate,testall}_{6,60}
+        alltoallv_c_600)
     local native budgets
     native=$(count openmpi4 others)
     row 'over openmpi4' "${patterns[@]}"
     # shellcheck disable=SC2086
     row natively $native
-    budgets=(388 680 18000 140 60 290 690 2050 200 900 170 450)
+    budgets=(388 680 18000 140 60 290 620 1350 200 900 170 450 10400)
     hold 'added by the standard front' "$native" standard standard others
-    budgets=(535 900 30000 180 140 440 740 2400 205 910 205 1150)
+    budgets=(535 900 30000 180 140 440 670 1700 205 910 205 1150 10500)
     hold 'added by the mpich front' "$native" mpich mpich4 others
 }
 

@@ -17,16 +17,12 @@ stage() {
     if "$@"; then echo "$*" >>"$passed"; else failed+=("$*"); fi
 }
 
-stage scripts/mpich-suite.sh
-stage scripts/mpich-suite.sh --fortran
-stage scripts/mpich-suite.sh --fortran flang:openmpi5
-stage scripts/mpich-suite.sh --only spawn/ standard:mpich5 openmpi4:mpich5
+# The short ones come first, so that a fault shows early.
 stage env "TEST_BACKENDS=${older_backends[*]}" cargo test -p anympi-tests -- \
     translation:: behaviour:: fill_ins:: fortran::built headers:: exports:: each_launcher one_job_mixes
 stage env TEST_CYCLES=1000000 cargo test -p anympi-tests memory_stays_flat
 stage scripts/instructions.sh "${core_backends[@]}"
 stage scripts/instructions.sh --as-binding "${core_backends[@]}"
-stage scripts/fuzz.sh
 stage scripts/fuzz.sh --count 1200 "${older_backends[@]}"
 stage scripts/mpi4py.sh
 stage scripts/mpi4py.sh --wheel mpich4 openmpi4
@@ -37,5 +33,10 @@ stage env -u TEST_PREFIX scripts/test-packages.sh
 stage scripts/clusters.sh
 stage scripts/intel-fortran.sh
 stage scripts/transports.sh
+stage scripts/mpich-suite.sh --only spawn/ standard:mpich5 openmpi4:mpich5
+stage scripts/mpich-suite.sh --fortran flang:openmpi5
+stage scripts/mpich-suite.sh --fortran
+stage scripts/fuzz.sh
+stage scripts/mpich-suite.sh
 ((${#failed[@]} == 0)) || fail "these have failed:$(printf '\n    %s' "${failed[@]}")"
 echo "[$((SECONDS / 60))m] all stages have passed"

@@ -57,6 +57,7 @@ pub(crate) fn files(files: &[PathBuf], kinds: &[Kind]) -> Result<Vec<Function>, 
 fn large_form(mut function: Function) -> Function {
     function.small = Some(function.name.clone());
     function.name += "_c";
+    function.traits.early = false;
     function.traits.fallback = match function.traits.fallback {
         Fallback::FillLarge => Fallback::Fill,
         fill @ (Fallback::Fill | Fallback::FillWithout(_)) => fill,

@@ -92,14 +92,19 @@ pub unsafe fn datatypes<O: Codec, I: Codec>(
     inner[given..].fill(MaybeUninit::new(Encoded::encode(MPI_BYTE)));
     // Most arrays repeat one datatype.
     let word = |index: usize| (*outer.add(index)).0.widen();
-    if given > 0 && (1..given).fold(0, |bits, index| bits | (word(index) ^ word(0))) == 0 {
+    if given > 1
+        && word(1) == word(0)
+        && (1..given).fold(0, |bits, index| bits | (word(index) ^ word(0))) == 0
+    {
         inner[..given].fill(MaybeUninit::new((*outer).cross()?));
         return Some(inner.as_ptr().cast());
     }
-    for (index, element) in inner[..given].iter_mut().enumerate() {
-        element.write((*outer.add(index)).cross()?);
-    }
-    Some(inner.as_ptr().cast())
+    let (inner, mut all_cross) = (inner.as_mut_ptr().cast::<Encoded<I, Datatype>>(), true);
+    unrolled::<4>(given, |index| match (*outer.add(index)).cross() {
+        Some(crossed) => inner.add(index).write(crossed),
+        None => all_cross = false,
+    });
+    all_cross.then_some(inner)
 }
 
 #[cold]

@@ -74,7 +74,7 @@ mod tests {
     fn threads_agree_on_the_handles_of_more_requests_than_a_chunk_holds() {
         let emulated = (1..20_000).map(|n: usize| (4096 + n).wrapping_neg());
         for (canonical, word) in emulated
-            .chain((1..20_000).map(|n| 1 << 40 | n * 704))
+            .chain((1..20_000).map(|n| (1 << 40) + n * 704))
             .map(|it| (it, requests::intern(it)))
         {
             assert_eq!(
