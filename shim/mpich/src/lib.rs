@@ -104,7 +104,11 @@ impl Codec for ThisFront {
     }
 
     unsafe fn note_backends_handles() {
-        for (kind, ours, backends) in PREDEFINED.beside_backends() {
+        // Of two with the same low bits the later is found. Collectives in place take the null datatype, which is
+        // more common than `MPI_FLOAT_INT`.
+        let null_datatype =
+            PREDEFINED.beside_backends().filter(|it| it.1 == null(HandleKind::Datatype) as usize);
+        for (kind, ours, backends) in PREDEFINED.beside_backends().chain(null_datatype) {
             match kind {
                 HandleKind::Request => requests::link_null(backends),
                 HandleKind::Comm
@@ -124,6 +128,11 @@ impl Codec for ThisFront {
         }
         let backends = requests::guess(word as u32);
         (backends as usize, backends)
+    }
+
+    #[inline(always)]
+    fn requests_in_place<A: Abi>() -> Option<u32> {
+        is_alike::<A>().then_some(0)
     }
 
     #[inline(always)]

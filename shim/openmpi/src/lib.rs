@@ -60,6 +60,11 @@ impl Codec for ThisFront {
     }
 
     #[inline(always)]
+    fn requests_in_place<A: Abi>() -> Option<u32> {
+        (A::DESCRIPTION.handle_bytes == 4).then_some((TOP_BIT >> 32) as u32)
+    }
+
+    #[inline(always)]
     fn adopt_request<A: Abi>(canonical: usize) -> usize {
         canonical | TOP_BIT
     }

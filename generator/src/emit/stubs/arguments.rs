@@ -153,11 +153,14 @@ impl Body<'_> {
         let refusal = quote!(refuse_null::<O>(#label, FUNCTION, object.get()));
         let check = quote!(if I::CAN_FAIL && !#optional && #name.is_null() { return #refusal; });
         // Before all else, this leaves one more register for the rest.
-        let clear = (param.is("request") && param.direction == Direction::Out)
-            .then(|| quote!(clear_high_half::<O, I>(#name);));
+        let high_half = (param.is("request") && param.direction == Direction::Out)
+            .then(|| quote!(set_high_half::<O, I>(#name);));
         let rest = &self.guards;
-        self.guards =
-            if clear.is_some() { quote!(#check #clear #rest) } else { quote!(#rest #check) };
+        self.guards = if high_half.is_some() {
+            quote!(#check #high_half #rest)
+        } else {
+            quote!(#rest #check)
+        };
         if param.direction == Direction::InOut {
             let given = format_ident!("given_{name}");
             self.guards.extend(match self.may_leave(param) {

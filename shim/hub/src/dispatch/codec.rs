@@ -58,6 +58,12 @@ pub trait Codec: Sync + Sized + 'static {
         (word, word.wrapping_sub(PREDEFINED_LIMIT) as isize)
     }
 
+    /// If the backend can work on this side's own request variables: what their high half holds, where its own are narrower.
+    #[inline(always)]
+    fn requests_in_place<A: Abi>() -> Option<u32> {
+        Some(0)
+    }
+
     /// The same as `adopt_handle`, for a request that the backend has made.
     #[inline(always)]
     fn adopt_request<A: Abi>(canonical: usize) -> usize {

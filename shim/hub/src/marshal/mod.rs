@@ -17,7 +17,7 @@ pub use arrays::{
 };
 pub use infos::{InfoCopies, InfoCopy, adopt_info};
 pub use inputs::destination;
-pub use outputs::{Output, Updated, clear_high_half, peek};
+pub use outputs::{Output, Updated, peek, set_high_half};
 pub use results::*;
 pub use status::{GivenStatus, NewStatuses, is_ignored, new_status, salvage_status, take_status};
 pub use text::{LimitedText, limits};

@@ -11,23 +11,24 @@ pub unsafe fn peek<O: Codec, H: Handle + Value>(place: *const Encoded<O, H>) -> 
     place.as_ref().copied().unwrap_or(Encoded::new(Word::truncate(0)))
 }
 
-/// A canonical request is the backend's, widened, so the backend can work on the caller's variable.
-const fn is_in_place<O: Codec, I: Codec, V: Value>() -> bool {
-    V::IS_REQUEST && I::IS_DIRECT && O::Abi::IS_STANDARD
+#[inline(always)]
+fn is_in_place<O: Codec, I: Codec, V: Value>() -> bool {
+    V::IS_REQUEST && I::IS_DIRECT && O::requests_in_place::<I::Abi>().is_some()
 }
 
 /// For a backend that writes a narrower request in place.
 #[inline(always)]
-pub unsafe fn clear_high_half<O: Codec, I: Codec>(outer: *mut Encoded<O, Request>) {
-    if is_in_place::<O, I, Request>() && size_of::<Encoded<I, Request>>() < size_of::<Request>() {
-        outer.cast::<u32>().add(1).write(0);
+pub unsafe fn set_high_half<O: Codec, I: Codec>(outer: *mut Encoded<O, Request>) {
+    let is_narrower = size_of::<Encoded<I, Request>>() < size_of::<Encoded<O, Request>>();
+    if let Some(high) = O::requests_in_place::<I::Abi>().filter(|_| I::IS_DIRECT && is_narrower) {
+        outer.cast::<u32>().add(1).write(high);
     }
 }
 
 #[inline(always)]
-unsafe fn restore_null<I: Codec>(in_place: *mut Request) {
+unsafe fn restore_null<O: Codec, I: Codec>(in_place: *mut Encoded<O, Request>) {
     if (*in_place.cast::<Encoded<I, Request>>()).0 == Encoded::<I, _>::encode(MPI_REQUEST_NULL).0 {
-        *in_place = MPI_REQUEST_NULL;
+        *in_place = Encoded::encode(MPI_REQUEST_NULL);
     }
 }
 
@@ -65,15 +66,13 @@ impl<I: Codec, V: Value> Output<I, V> {
         has_succeeded: bool,
         adjust: impl FnOnce(V) -> V,
     ) {
+        let is_written =
+            if Self::IS_SURE { has_succeeded } else { self.0.assume_init().0 != Word::UNWRITTEN };
         if is_in_place::<O, I, V>() {
-            if !has_succeeded {
-                restore_null::<I>(outer.cast());
+            if !is_written {
+                restore_null::<O, I>(outer.cast());
             }
-        } else if if Self::IS_SURE {
-            has_succeeded
-        } else {
-            self.0.assume_init().0 != Word::UNWRITTEN
-        } {
+        } else if is_written {
             let inner = self.0.assume_init();
             *outer = match V::NULL_HANDLE {
                 None => inner.convert(),
@@ -103,7 +102,7 @@ impl<I: Codec, V: Value> Updated<I, V> {
     #[inline(always)]
     pub unsafe fn finish<O: Codec>(&self, outer: *mut Encoded<O, V>, given: Encoded<I, V>) {
         if is_in_place::<O, I, V>() {
-            restore_null::<I>(outer.cast());
+            restore_null::<O, I>(outer.cast());
         } else if V::IS_REQUEST && I::IS_DIRECT {
             *outer.cast() = request_out::<O, I>(*self.0.as_ptr().cast());
         } else if self.0.assume_init().0 != given.0 {

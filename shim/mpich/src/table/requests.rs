@@ -11,15 +11,15 @@ use std::sync::atomic::Ordering::Relaxed;
 const CHUNK: usize = 1 << REQUEST_BITS;
 
 /// How many places of a chunk are tried before the next chunk.
-const PROBES: usize = 8;
+const PROBES: usize = 16;
 /// Handles that are numbers fill runs of places, which a probe must leave.
 const STRIDE: usize = 40503;
 
-/// Addresses that are 128 bytes apart become neighbours, so that a large pool of requests neither
+/// Addresses that are 512 bytes apart become neighbours, so that a large pool of requests neither
 /// collides nor misses the processor's cache. The second term tells apart handles that are numbers.
 #[inline(always)]
 fn hash(canonical: usize) -> usize {
-    (canonical as u32).wrapping_mul((1 << 5) + (1 << 25)) as usize >> (32 - REQUEST_BITS)
+    (canonical as u32).wrapping_mul((1 << 3) + (1 << 26)) as usize >> (32 - REQUEST_BITS)
 }
 
 /// The first place is the null request's, so that an array with some of those needs no more work. The one
