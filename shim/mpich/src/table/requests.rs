@@ -16,10 +16,11 @@ const PROBES: usize = 16;
 const STRIDE: usize = 40503;
 
 /// Addresses that are 512 bytes apart become neighbours, so that a large pool of requests neither
-/// collides nor misses the processor's cache. The second term tells apart handles that are numbers.
+/// collides nor misses the processor's cache. The second term tells apart handles that are numbers. It has
+/// two bits, since the compiler turns a factor with fewer into more instructions than a multiplication.
 #[inline(always)]
 fn hash(canonical: usize) -> usize {
-    (canonical as u32).wrapping_mul((1 << 3) + (1 << 26)) as usize >> (32 - REQUEST_BITS)
+    (canonical as u32).wrapping_mul((1 << 3) + (33 << 26)) as usize >> (32 - REQUEST_BITS)
 }
 
 /// The first place is the null request's, so that an array with some of those needs no more work. The one
