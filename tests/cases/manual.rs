@@ -8,9 +8,10 @@ fn shell_blocks(page: &str) -> String {
 }
 
 fn run(script: &str) -> String {
+    let inherited = std::env::var("PATH").unwrap();
     let job = Job::new("sh")
         .args(["-ec", script])
-        .env("PATH", format!("{}:/usr/bin:/bin", installed("bin").display()));
+        .env("PATH", format!("{}:/usr/bin:/bin:{inherited}", installed("bin").display()));
     let job = job
         .env("EXAMPLES", root().join("examples"))
         .env("PKG_CONFIG_PATH", installed("lib/pkgconfig"));

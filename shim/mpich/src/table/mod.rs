@@ -63,8 +63,9 @@ mod tests {
                     assert_eq!(objects::get(Datatype, word), Some(canonical));
                     assert_eq!(objects::get(Group, word), None);
                     objects::release(Datatype, word);
-                    assert_eq!(objects::get(Datatype, word), None);
-                    assert_eq!(objects::on_backend(Datatype, word), None);
+                    // Another thread may have taken the place by now.
+                    assert_ne!(objects::get(Datatype, word), Some(canonical));
+                    assert_ne!(objects::on_backend(Datatype, word), Some(canonical));
                 }
             }
         });
