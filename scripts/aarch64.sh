@@ -121,8 +121,8 @@ inside() {
 patterns=(rank send send_user recv allreduce isend_wait window)
 echo "instructions inside the front: ${patterns[*]}"
 for pair in standard:mpich5 standard:openmpi5 openmpi5:mpich5 mpich5:openmpi5; do
-    builder=${pair%:*} counts=() budgets=(13 22 18 60 24 51 3000)
-    [[ $builder == standard ]] || budgets=(22 40 44 77 49 110 6300)
+    builder=${pair%:*} counts=() budgets=(12 21 18 60 21 51 3000)
+    [[ $builder == standard ]] || budgets=(17 36 33 75 45 105 6300)
     build "$builder" count -O2 "$root"/benches/{count,patterns}.c
     use_foreign "${pair#*:}"
     for index in "${!patterns[@]}"; do
