@@ -22,8 +22,7 @@ fails_natively() {
     # Some fail only now and then.
     for _ in {1..8}; do
         "$timed" 10 "$mpiexec" -n 2 "./$backend-suite" "$1" >native.log 2>&1 </dev/null && continue
-        grep -aq "^case $1" native.log
-        return
+        ! grep -aq "^case $1" native.log || return 0
     done
     return 1
 }

@@ -42,6 +42,8 @@ int main(int argc, char **argv) {
     for (int i = 0; i < case_count; i++) {
         if (!is_wanted(cases[i].name, argc, argv)) continue;
         if (rank == 0) printf("case %s\n", cases[i].name), fflush(stdout);
+        /* The name must be out before another rank can end the job. */
+        MPI_Barrier(WORLD);
         cases[i].run();
         MPI_Barrier(WORLD);
     }
