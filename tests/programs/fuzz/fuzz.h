@@ -48,6 +48,7 @@ typedef struct {
     int fails_to_test_collectives, ends_persistent_requests_by_inspection, waits_for_buffers_in_disconnect;
     int needs_comm_for_collectives, needs_comm_for_messages, loses_flushes_in_arrays, blocks_all_while_making_from_groups;
     int fails_to_merge_with_threads, hangs_in_idup_with_threads, makes_comms_one_at_a_time;
+    int crashes_on_freed_synchronous_sends;
 } Faults;
 extern Faults faults;
 Faults faults_of_backend(void);

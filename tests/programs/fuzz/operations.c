@@ -65,6 +65,7 @@ static void receive(Lane *lane, Ring *ring, int is_persistent) {
 }
 
 void send_ring(Lane *lane) {
+    enum { STANDARD, SYNCHRONOUS, BUFFERED };
     static __typeof__(MPI_Isend) *const sends[][3] = {{MPI_Isend, MPI_Issend, MPI_Ibsend},
                                                       {MPI_Send_init, MPI_Ssend_init, MPI_Bsend_init}};
     int is_persistent = SHARED(2), may_buffer = SHARED(2);
@@ -72,11 +73,12 @@ void send_ring(Lane *lane) {
     receive(lane, &it, is_persistent);
     Operation *send = add_operation(lane, it.comm, is_persistent);
     it.comm->had_buffered_send |= may_buffer;
-    sends[is_persistent][may_buffer && OWN(3) ? 2 : OWN(2)](it.out.start, it.out.count, it.out.type, it.next, it.tag,
-                                                            it.comm->handle, &send->request);
+    int mode = may_buffer && OWN(3) ? BUFFERED : OWN(2) ? SYNCHRONOUS : STANDARD;
+    int may_free = mode != SYNCHRONOUS || !faults.crashes_on_freed_synchronous_sends;
+    sends[is_persistent][mode](it.out.start, it.out.count, it.out.type, it.next, it.tag, it.comm->handle, &send->request);
     drop_type(&it.out);
     if (is_persistent) start(send);
-    else if (!OWN(4)) MPI_Request_free(&send->request), send->is_active = 0;
+    else if (!OWN(4) && may_free) MPI_Request_free(&send->request), send->is_active = 0;
 }
 
 void exchange(Lane *lane) {
